@@ -1,0 +1,92 @@
+//! See `algebra` in the svm crate.
+
+use crate::svm::FeatureMatrix;
+use crate::workers::{Workers, bounded};
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+use tksvm_svm::algebra;
+
+#[napi(object, object_from_js = false)]
+pub struct Eigen {
+    /// Ascending.
+    pub values: Float64Array,
+    /// One to a row.
+    pub vectors: Float64Array,
+}
+
+#[napi]
+impl Workers {
+    /// Σ weight φφᵀ.
+    #[napi(ts_return_type = "Promise<Float64Array>")]
+    pub fn moment<'env>(
+        &self,
+        env: &'env Env,
+        features: FeatureMatrix,
+        rows: Uint32Array,
+        weights: Float64Array,
+    ) -> Result<Object<'env>> {
+        self.spawn(env, move |_| {
+            let features = features.view();
+            let mut moment = vec![0.0; bounded("the matrix", (features.dimension as f64).powi(2) * 8.0) / 8];
+            algebra::add_moment(features, &rows, &weights, &mut moment);
+            Ok(Float64Array::new(moment))
+        })
+    }
+
+    /// φ·v for each sample (rows) and vector (columns).
+    #[napi(ts_return_type = "Promise<Float64Array>")]
+    pub fn project<'env>(
+        &self,
+        env: &'env Env,
+        features: FeatureMatrix,
+        rows: Uint32Array,
+        vectors: Float64Array,
+    ) -> Result<Object<'env>> {
+        self.spawn(env, move |_| {
+            let features = features.view();
+            bounded("the product", (rows.len() * (vectors.len() / features.dimension)) as f64);
+            Ok(Float64Array::new(algebra::project(features, &rows, &vectors)))
+        })
+    }
+
+    /// Σ weight φ for each column of `weights`, one sum to a row.
+    #[napi(ts_return_type = "Promise<Float64Array>")]
+    pub fn combine<'env>(
+        &self,
+        env: &'env Env,
+        features: FeatureMatrix,
+        rows: Uint32Array,
+        weights: Float64Array,
+    ) -> Result<Object<'env>> {
+        self.spawn(env, move |_| {
+            let features = features.view();
+            bounded("the product", (weights.len() / rows.len() * features.dimension) as f64);
+            Ok(Float64Array::new(algebra::combine(features, &rows, &weights)))
+        })
+    }
+
+    #[napi(ts_return_type = "Promise<Float64Array>")]
+    pub fn multiply<'env>(
+        &self,
+        env: &'env Env,
+        left: Float64Array,
+        right: Float64Array,
+        inner: u32,
+        transposed: bool,
+    ) -> Result<Object<'env>> {
+        self.spawn(env, move |_| {
+            let inner = inner as usize;
+            bounded("the product", (left.len() / inner * (right.len() / inner)) as f64);
+            Ok(Float64Array::new(algebra::multiply(&left, &right, inner, transposed)))
+        })
+    }
+
+    /// The decomposition of a symmetric matrix.
+    #[napi(ts_return_type = "Promise<Eigen>")]
+    pub fn eigen<'env>(&self, env: &'env Env, matrix: Float64Array) -> Result<Object<'env>> {
+        self.spawn(env, move |_| {
+            let (values, vectors) = algebra::eigen(&matrix);
+            Ok(Eigen { values: Float64Array::new(values), vectors: Float64Array::new(vectors) })
+        })
+    }
+}

@@ -1,0 +1,10 @@
+//! The Node addon: converts arguments, runs work on a thread pool, and turns panics into errors.
+//!
+//! Typed arrays are shared, not copied. The caller leaves them alone until the promise settles.
+
+mod algebra;
+mod features;
+pub mod lock;
+mod sampler;
+mod svm;
+pub mod workers;

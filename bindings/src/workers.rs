@@ -1,0 +1,79 @@
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use tksvm_simd::{Cancelled, Control};
+
+/// A pool of threads. Every call on it returns a promise and leaves the event loop free.
+#[napi]
+pub struct Workers {
+    pool: Option<rayon::ThreadPool>,
+    control: Arc<Control>,
+}
+
+#[napi]
+impl Workers {
+    #[napi(constructor)]
+    pub fn new(threads: u32) -> Result<Self> {
+        // A panic becomes a rejected promise, so it need not be printed as well.
+        std::panic::set_hook(Box::new(|_| {}));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.clamp(1, 1024) as usize).build();
+        Ok(Self {
+            pool: Some(pool.map_err(|error| Error::from_reason(error.to_string()))?),
+            control: Arc::default(),
+        })
+    }
+
+    /// Makes running and later calls reject soon.
+    #[napi]
+    pub fn cancel(&self) {
+        self.control.cancel();
+    }
+
+    /// Ends the threads once their work is done.
+    #[napi]
+    pub fn close(&mut self) {
+        self.pool.take();
+    }
+
+    pub(crate) fn spawn<'env, T: ToNapiValue + Send + 'static>(
+        &self,
+        env: &'env Env,
+        work: impl FnOnce(&Control) -> std::result::Result<T, Cancelled> + Send + 'static,
+    ) -> Result<Object<'env>> {
+        let pool = self.pool.as_ref().ok_or_else(|| Error::new(Status::Cancelled, "cancelled"))?;
+        let (deferred, promise) = env.create_deferred()?;
+        let control = self.control.clone();
+        pool.spawn_fifo(move || {
+            let outcome =
+                match catch_unwind(AssertUnwindSafe(|| control.check().and_then(|()| work(&control)))) {
+                    Ok(result) => result.map_err(|Cancelled| Error::new(Status::Cancelled, "cancelled")),
+                    Err(panic) => {
+                        let text = panic.downcast_ref::<String>().map(String::as_str);
+                        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("unknown");
+                        Err(Error::new(Status::InvalidArg, text))
+                    }
+                };
+            deferred.resolve(move |_| outcome);
+        });
+        Ok(promise)
+    }
+}
+
+/// The instruction set that the kernels use on this processor.
+#[napi]
+pub fn instruction_set() -> String {
+    format!("{:?}", tksvm_simd::level()).chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect()
+}
+
+/// Refuses a size that no real job has, before anything tries to allocate it.
+pub(crate) fn bounded(what: &str, size: f64) -> usize {
+    assert!(size <= 2f64.powi(31), "{what} is too large");
+    size as usize
+}
+
+/// The contents of an array that the caller has handed over for writing.
+pub(crate) fn writable(array: &mut Float32Array) -> &mut [f32] {
+    // SAFETY: JavaScript does not touch the array until the promise settles.
+    unsafe { array.as_mut() }
+}

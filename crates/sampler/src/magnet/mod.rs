@@ -1,0 +1,177 @@
+//! Unit spins with H = Σ_bonds [Sᵢ·J·Sⱼ + K (Sᵢ·Sⱼ)²] + Σᵢ [Sᵢ·A·Sᵢ − h·Sᵢ].
+
+mod heat_bath;
+mod local;
+mod metropolis;
+mod observe;
+mod table;
+
+pub use table::{Bond, Coupling, Hamiltonian};
+
+use crate::{Observables, Pack, SiteKind, System, random_state::store};
+use local::{DIAGONAL, FULL, Local, SCALAR, Spins};
+use metropolis::Proposal;
+use rayon::prelude::*;
+use std::ops::Range;
+use table::Table;
+use tksvm_simd::*;
+
+/// One pass over all sites.
+#[derive(Clone, Copy, Debug)]
+pub enum Sweep {
+    /// Draws each spin from its Boltzmann distribution. Ising and Heisenberg spins, A = K = 0.
+    HeatBath,
+    /// Reflects each spin about its field, which conserves the energy if A = K = 0.
+    Overrelaxation,
+    /// Metropolis with a step of the pack's width.
+    Nudge,
+    /// Metropolis with the overrelaxation move.
+    Reflect,
+    /// Metropolis with S → −S, which crosses the barrier of an easy axis.
+    Flip,
+}
+
+impl Hamiltonian {
+    /// The sweeps of one Monte Carlo step, exact for the terms present.
+    pub fn step(&self) -> Vec<Sweep> {
+        use Sweep::*;
+        match (self.components, self.is_linear()) {
+            (1, _) => vec![HeatBath; 5],
+            (2, true) => vec![Nudge, Overrelaxation, Overrelaxation, Nudge, Overrelaxation, Overrelaxation],
+            (_, true) => vec![HeatBath, Overrelaxation, Overrelaxation, Overrelaxation, Overrelaxation],
+            (_, false) => vec![Nudge, Reflect, Nudge, Reflect, Flip],
+        }
+    }
+
+    /// The system whose step is `sweeps`, with kernels for the simplest form that fits every J.
+    pub fn system(&self, sweeps: Vec<Sweep>) -> Box<dyn System> {
+        let table = Table::new(self);
+        let all = |holds: fn(&[[f32; 3]; 3], usize, usize) -> bool| {
+            let d = self.components;
+            self.couplings.iter().all(|c| (0..d * d).all(|k| holds(&c.exchange, k / d, k % d)))
+        };
+        let diagonal = all(|j, a, b| a == b || j[a][b] == 0.0);
+        let scalar = diagonal && all(|j, a, _| j[a][a] == j[0][0]);
+        match (self.components, scalar, diagonal) {
+            (1, ..) => Box::new(Magnet::<1, SCALAR> { table, sweeps }),
+            (2, true, _) => Box::new(Magnet::<2, SCALAR> { table, sweeps }),
+            (2, ..) => Box::new(Magnet::<2, FULL> { table, sweeps }),
+            (3, true, _) => Box::new(Magnet::<3, SCALAR> { table, sweeps }),
+            (3, _, true) => Box::new(Magnet::<3, DIAGONAL> { table, sweeps }),
+            (3, ..) => Box::new(Magnet::<3, FULL> { table, sweeps }),
+            _ => panic!("a spin has 1, 2 or 3 components"),
+        }
+    }
+}
+
+struct Magnet<const D: usize, const FORM: u8> {
+    table: Table,
+    sweeps: Vec<Sweep>,
+}
+
+/// Below this many tiles in a colour, waking other threads costs more than it saves.
+const TILES_TO_SPLIT: usize = 8;
+
+impl<const D: usize, const FORM: u8> Magnet<D, FORM> {
+    /// Updates sites that share no bond, and counts the accepted nudges.
+    fn update(
+        &self,
+        sweep: Sweep,
+        tile: Range<usize>,
+        shared: (Spins, f32, Row),
+        streams: &mut Streams,
+    ) -> Row {
+        let (spins, temperature, width) = shared;
+        macro_rules! kernel {
+            (|$local:ident, $random:ident| $body:expr) => {
+                vectorized!(simd => {
+                    let $local = Local::<_, D, FORM>::new(simd, &self.table, spins);
+                    let mut $random = streams.load(simd);
+                    let result = $body;
+                    streams.save($random);
+                    result
+                })
+            };
+        }
+        match sweep {
+            Sweep::HeatBath => {
+                kernel!(|local, random| heat_bath::sweep(local, tile, temperature, &mut random))
+            }
+            Sweep::Overrelaxation => vectorized!(simd => {
+                heat_bath::overrelax(Local::<_, D, FORM>::new(simd, &self.table, spins), tile)
+            }),
+            Sweep::Nudge | Sweep::Reflect | Sweep::Flip => {
+                let proposal = Proposal::of(sweep, width);
+                return kernel!(|local, random| metropolis::sweep(
+                    local,
+                    tile,
+                    proposal,
+                    temperature,
+                    &mut random
+                ));
+            }
+        }
+        Row::default()
+    }
+}
+
+impl<const D: usize, const FORM: u8> System for Magnet<D, FORM> {
+    fn sites(&self) -> usize {
+        self.table.order.len()
+    }
+
+    fn components(&self) -> usize {
+        D
+    }
+
+    fn rows(&self) -> usize {
+        self.sites() * D
+    }
+
+    fn streams(&self) -> usize {
+        self.table.colours.iter().map(Vec::len).max().unwrap_or(0)
+    }
+
+    fn randomize(&self, rows: &mut [Row], random: Random) {
+        SiteKind::Spin(D).randomize(rows, random);
+    }
+
+    fn step(&self, pack: &mut Pack, split: bool) -> Option<Row> {
+        assert_eq!(pack.rows.len(), self.rows());
+        let shared = (Spins::writable(&mut pack.rows), pack.temperature, pack.width);
+        let add = |a: Row, b: Row| Row(std::array::from_fn(|lane| a.0[lane] + b.0[lane]));
+        let mut accepted = Row::default();
+        for &sweep in &self.sweeps {
+            for tiles in &self.table.colours {
+                let update =
+                    |(tile, streams): (&Range<usize>, _)| self.update(sweep, tile.clone(), shared, streams);
+                // The counts are whole numbers, so the order of the sum does not matter.
+                accepted = if split && tiles.len() >= TILES_TO_SPLIT {
+                    add(
+                        accepted,
+                        tiles.par_iter().zip(&mut pack.streams).map(update).reduce(Row::default, add),
+                    )
+                } else {
+                    tiles.iter().zip(&mut pack.streams).map(update).fold(accepted, add)
+                };
+            }
+        }
+        let nudges = self.sites() * self.sweeps.iter().filter(|sweep| matches!(sweep, Sweep::Nudge)).count();
+        (nudges > 0).then(|| Row(accepted.0.map(|count| count / nudges as f32)))
+    }
+
+    fn observe(&self, rows: &[Row]) -> Observables {
+        assert_eq!(rows.len(), self.rows());
+        vectorized!(simd => observe::observe(Local::<_, D, FORM>::new(simd, &self.table, Spins::readable(rows))))
+    }
+
+    fn snapshot(&self, rows: &[Row], sample: &mut [Row]) {
+        assert_eq!(rows.len(), self.rows());
+        vectorized!(simd => {
+            let local = Local::<_, D, FORM>::new(simd, &self.table, Spins::readable(rows));
+            for (site, &original) in self.table.order.iter().enumerate() {
+                store(&mut sample[original as usize * D..], math::renormalized(local.spin(site)));
+            }
+        })
+    }
+}

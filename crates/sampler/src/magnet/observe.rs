@@ -1,0 +1,50 @@
+use super::local::Local;
+use crate::Observables;
+use tksvm_simd::{math::dot, *};
+
+/// Energy, |m|, the mean over colours of each colour's m² (which sees Néel order), and Tr Q².
+#[inline(always)]
+pub fn observe<S: Simd, const D: usize, const FORM: u8>(local: Local<S, D, FORM>) -> Observables {
+    let (simd, sites) = (local.simd, local.table.order.len() as f32);
+    let zero = splat(simd, 0.0);
+    let mut energy = [0.0; LANES];
+    let (mut total, mut staggered, mut moments) = ([zero; D], zero, [[zero; D]; D]);
+    for tiles in &local.table.colours {
+        let colour = tiles[0].start..tiles[tiles.len() - 1].end;
+        let (mut sum, mut correction) = ([zero; D], zero);
+        for site in colour.clone() {
+            let spin = local.spin(site);
+            let (linear, zeeman) = (dot(spin, local.field(site)), dot(spin, local.applied));
+            let (single, pair) = (local.anisotropy(site, spin, spin), local.biquadratic(site, spin, spin));
+            accumulate(simd, &mut energy, (pair - linear - zeeman).mul_add(0.5, single));
+            // At T = 1e-5 a bias of 1e-7 in |S| shows in the energy: remove (S² − 1)/2 × S·∂E/∂S.
+            let mut excess = splat(simd, -1.0);
+            for a in 0..D {
+                excess = spin[a].mul_add(spin[a], excess);
+                sum[a] += spin[a];
+                for b in 0..=a {
+                    moments[a][b] = spin[a].mul_add(spin[b], moments[a][b]);
+                }
+            }
+            correction = excess.mul_add(linear.mul_sub(0.5, single + pair), correction);
+        }
+        accumulate(simd, &mut energy, correction);
+        staggered += dot(sum, sum) * (1.0 / (colour.len() as f32 * sites));
+        for a in 0..D {
+            total[a] += sum[a];
+        }
+    }
+    let mut quadrupole = zero;
+    for a in 0..D {
+        for b in 0..=a {
+            let q = moments[a][b] / sites - if a == b { 1.0 / D as f32 } else { 0.0 };
+            quadrupole += q * q * if a == b { 1.0 } else { 2.0 };
+        }
+    }
+    [
+        energy.map(|sum| sum / f64::from(sites)),
+        (dot(total, total).sqrt() / sites).map(f64::from),
+        staggered.map(f64::from),
+        quadrupole.map(f64::from),
+    ]
+}

@@ -1,0 +1,76 @@
+//! Samples in the SIMD lanes, and the one matrix-product kernel that works on them.
+
+use tksvm_simd::*;
+
+/// Vectors multiplied at once.
+pub const VECTORS: usize = 4;
+/// A tile is `dimension` lines of this many rows.
+pub const WIDTH: usize = 4;
+/// Samples per tile.
+pub const TILE: usize = WIDTH * LANES;
+
+pub type Line = [Row; WIDTH];
+
+/// The tiles of `samples`, padded with zeros.
+pub fn pack(samples: &[f32], dimension: usize) -> Vec<Line> {
+    let mut lines = vec![Line::default(); (samples.len() / dimension).div_ceil(TILE) * dimension];
+    let mut rows = vec![Row::default(); dimension];
+    for (index, sixteen) in samples.chunks(LANES * dimension).enumerate() {
+        to_lanes(sixteen, &mut rows);
+        for (line, row) in lines[index / WIDTH * dimension..].iter_mut().zip(&rows) {
+            line[index % WIDTH] = *row;
+        }
+    }
+    lines
+}
+
+/// The dot product of each vector with each sample of a tile.
+#[inline(always)]
+pub fn dots<S: Simd>(simd: S, vectors: [&[f32]; VECTORS], tile: &[Line]) -> [[f32x16<S>; WIDTH]; VECTORS] {
+    let mut result = [[splat(simd, 0.0); WIDTH]; VECTORS];
+    let length = tile.len();
+    let vectors =
+        [&vectors[0][..length], &vectors[1][..length], &vectors[2][..length], &vectors[3][..length]];
+    // All sums fit the registers only where one register holds a whole row.
+    let at_once = if S::f32s::LEN == LANES { WIDTH } else { 1 };
+    for pass in 0..WIDTH / at_once {
+        let mut sums = [[splat(simd, 0.0); WIDTH]; VECTORS];
+        for k in 0..length {
+            for v in 0..VECTORS {
+                for w in 0..at_once {
+                    sums[v][w] = tile[k][pass * at_once + w].load(simd).mul_add(vectors[v][k], sums[v][w]);
+                }
+            }
+        }
+        for v in 0..VECTORS {
+            for w in 0..at_once {
+                result[v][pass * at_once + w] = sums[v][w];
+            }
+        }
+    }
+    result
+}
+
+/// Four consecutive rows of a matrix, from column `start` on.
+#[inline(always)]
+pub fn four_rows(matrix: &[f32], dimension: usize, start: usize) -> [&[f32]; VECTORS] {
+    [
+        &matrix[start..],
+        &matrix[dimension + start..],
+        &matrix[2 * dimension + start..],
+        &matrix[3 * dimension + start..],
+    ]
+}
+
+/// a·b in double precision.
+#[inline(always)]
+pub fn wide_dot<A: Copy + Into<f64>, B: Copy + Into<f64>>(a: &[A], b: &[B]) -> f64 {
+    let ((a8, a1), (b8, b1)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a8.iter().zip(b8) {
+        for k in 0..8 {
+            sums[k] += a[k].into() * b[k].into();
+        }
+    }
+    sums.iter().sum::<f64>() + a1.iter().zip(b1).map(|(&a, &b)| a.into() * b.into()).sum::<f64>()
+}
