@@ -1,0 +1,80 @@
+/** The results, as lines for a terminal. */
+import { groupBy, rounded } from "../core/numbers.ts";
+import { extent, hierarchyLines } from "../run/notes.ts";
+import type { Results } from "../run/results.ts";
+import { describePoint } from "../study/expression.ts";
+
+/** Rows with their columns aligned. */
+export function columns(rows: string[][], indent = "  "): string[] {
+  const widths = rows[0]?.map((_, k) => Math.max(...rows.map((row) => row[k].length))) ?? [];
+  return rows.map((row) => (indent + row.map((cell, k) => cell.padEnd(widths[k])).join("  ")).trimEnd());
+}
+
+function phaseLines({ phases, points }: Results): string[] {
+  const crossovers = points.filter(({ phase }) => phase === null).length;
+  return [
+    `${phases.length} ${phases.length === 1 ? "phase" : "phases"}${crossovers ? `; ${crossovers} of ${points.length} points lie in none` : ""}`,
+    ...phases.flatMap(({ name, points: members, findings }) => [
+      "",
+      `  ${name}: ${extent(members.map((point) => points[point]))} (${members.length} ${members.length === 1 ? "point" : "points"})`,
+      ...(findings.length
+        ? columns(
+            findings.map((found) => [
+              found.name,
+              `${found.text}   [${found.probe}, ${Math.round(100 * found.explained)}% of C]`,
+            ]),
+            "    ",
+          )
+        : ["    no order or constraint found"]),
+    ]),
+  ];
+}
+
+function boundaryLines({ boundaries }: Results): string[] {
+  const rows = groupBy(boundaries, ({ phases, parameter }) => JSON.stringify([phases, parameter])).map(
+    (same) => {
+      const { phases, parameter, value, low, high, at, probes } = same[Math.floor(same.length / 2)];
+      const where = same.length > 1 ? ` at ${describePoint(at)} (1 of ${same.length} rows)` : "";
+      const seen = probes.length ? `seen by ${probes.map(({ name }) => name).join(", ")}` : "";
+      return [
+        phases.join(" | "),
+        `${parameter} = ${rounded(value, 3)} (${rounded(low, 3)} to ${rounded(high, 3)})${where}`,
+        seen,
+      ];
+    },
+  );
+  return rows.length ? ["", "Boundaries", ...columns(rows)] : [];
+}
+
+function thermodynamicLines({ points }: Results): string[] {
+  const shown = points.filter((_, k) => k % Math.ceil(points.length / 30) === 0);
+  const rows = shown.map(
+    ({ parameters, energy, specificHeat, magnetization, susceptibility, diagnostics }) => [
+      describePoint(parameters),
+      ...[energy, specificHeat, magnetization, susceptibility].map((value) =>
+        value ? `${rounded(value.mean, 7)} ± ${rounded(value.error, 1)}` : "",
+      ),
+      diagnostics?.frozen ? "frozen" : "",
+    ],
+  );
+  return columns([["", "energy", "specific heat", "|m|", "susceptibility", ""], ...rows]);
+}
+
+export function summaryOf(results: Results): string {
+  const order = hierarchyLines(results).map((line) => `  ${line}`);
+  const body = results.probes.length
+    ? [
+        ...phaseLines(results),
+        ...boundaryLines(results),
+        ...(order.length ? ["", "From disorder to order", ...order] : []),
+      ]
+    : thermodynamicLines(results);
+  const lines = [
+    ...results.description,
+    "",
+    ...body,
+    ...results.notes.flatMap((note) => ["", `Note: ${note}`]),
+  ];
+  // A name from the study must not be able to steer the terminal.
+  return lines.map((line) => line.replaceAll(/\p{Cc}/gu, " ")).join("\n");
+}

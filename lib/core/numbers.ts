@@ -1,0 +1,119 @@
+/** Arithmetic on short lists. Anything large goes to the addon. */
+
+export type Vector = ArrayLike<number> & Iterable<number>;
+export type Matrix = number[][];
+
+export const range = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
+
+export function sum(values: Iterable<number>): number {
+  let total = 0;
+  for (const value of values) total += value;
+  return total;
+}
+
+export const mean = (values: Vector): number => sum(values) / values.length;
+export const product = (values: number[]): number => values.reduce((a, b) => a * b, 1);
+
+/** The mean square distance from the mean. */
+export function variance(values: Vector): number {
+  const centre = mean(values);
+  let total = 0;
+  for (const value of values) total += (value - centre) ** 2;
+  return total / values.length;
+}
+
+export function median(values: Vector): number {
+  const sorted = Float64Array.from(values).toSorted();
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+export interface Estimate {
+  mean: number;
+  error: number;
+}
+
+/** The mean of independent values, and its standard error. */
+export function estimate(values: Vector): Estimate {
+  return { mean: mean(values), error: Math.sqrt(variance(values) / Math.max(1, values.length - 1)) };
+}
+
+export function dot(a: Vector, b: Vector): number {
+  let total = 0;
+  for (let k = 0; k < a.length; k++) total += a[k] * b[k];
+  return total;
+}
+
+export const norm = (a: Vector): number => Math.sqrt(dot(a, a));
+
+export function largest(values: Iterable<number>): number {
+  let top = 0;
+  for (const value of values) top = Math.max(top, Math.abs(value));
+  return top;
+}
+
+/** The item with the highest score; the first of equals. */
+export function best<T>(items: readonly T[], score: (item: T) => number): T {
+  const scores = items.map(score);
+  return items[scores.reduce((top, value, index) => (value > scores[top] ? index : top), 0)];
+}
+
+/** Every way to take one item from each list, the last list running fastest. */
+export function combinations<T>(lists: T[][]): T[][] {
+  return lists.reduce<T[][]>(
+    (heads, list) => heads.flatMap((head) => list.map((item) => [...head, item])),
+    [[]],
+  );
+}
+
+/** Every (a, b) with a < b < count. */
+export function pairsOf(count: number): [number, number][] {
+  return range(count).flatMap((a) => range(count - a - 1).map((k): [number, number] => [a, a + 1 + k]));
+}
+
+export function groupBy<T>(items: Iterable<T>, key: (item: T) => string | number): T[][] {
+  const groups = new Map<string | number, T[]>();
+  for (const item of items) {
+    const name = key(item);
+    if (!groups.get(name)?.push(item)) groups.set(name, [item]);
+  }
+  return [...groups.values()];
+}
+
+export const modulo = (value: number, period: number): number => ((value % period) + period) % period;
+
+/** A number with at most `digits` significant digits. */
+export const rounded = (value: number, digits = 4): number => Number(value.toPrecision(digits));
+
+export const diagonal = (entries: number[]): Matrix =>
+  entries.map((x, a) => entries.map((_, b) => (a === b ? x : 0)));
+export const identity = (size: number): Matrix => diagonal(range(size).map(() => 1));
+export const transpose = (m: Matrix): Matrix => m[0].map((_, b) => m.map((row) => row[b]));
+export const apply = (m: Matrix, v: number[]): number[] => m.map((row) => dot(row, v));
+export const scaled = (m: Matrix, factor: number): Matrix => m.map((row) => row.map((x) => x * factor));
+export const plus = (m: Matrix, n: Matrix): Matrix => m.map((row, a) => row.map((x, b) => x + n[a][b]));
+
+export function times(...factors: Matrix[]): Matrix {
+  return factors.reduce((left, right) => {
+    const columns = transpose(right);
+    return left.map((row) => apply(columns, row));
+  });
+}
+
+export function cross([a, b, c]: number[], [x, y, z]: number[]): number[] {
+  return [b * z - c * y, c * x - a * z, a * y - b * x];
+}
+
+/** A matrix of up to 3 × 3, completed to 3 × 3 with `fill` on the diagonal. */
+export function padded(m: Matrix, fill = 0): Matrix {
+  return range(3).map((a) => range(3).map((b) => m[a]?.[b] ?? (a === b ? fill : 0)));
+}
+
+export const determinant = ([a, b, c]: Matrix): number => dot(a, cross(b, c));
+
+export function inverse([a, b, c]: Matrix): Matrix {
+  return scaled(transpose([cross(b, c), cross(c, a), cross(a, b)]), 1 / determinant([a, b, c]));
+}
+
+export function isClose(m: Matrix, n: Matrix, tolerance: number): boolean {
+  return m.every((row, a) => row.every((x, b) => Math.abs(x - n[a][b]) <= tolerance));
+}

@@ -1,0 +1,117 @@
+/** The features of every sample, for each probe. */
+import { addon, type Native } from "../core/addon.ts";
+import type { Context } from "../core/context.ts";
+import { keyOf } from "../core/keys.ts";
+import { sum } from "../core/numbers.ts";
+import { placeClusters } from "../lattice/clusters.ts";
+import { drainParts } from "../sampling/drain.ts";
+import type { Part } from "../sampling/source.ts";
+import type { Probe } from "../study/probes.ts";
+import { sampleWidth, type Space } from "../study/space.ts";
+
+export interface Features {
+  probe: Probe;
+  /** `dimension` numbers for each sample. */
+  values: Float32Array;
+  dimension: number;
+  /** The rows of each point. */
+  rows: Uint32Array[];
+  /** Names the features of each point. */
+  keys: string[];
+}
+
+const maps = new WeakMap<Probe, Native.FeatureMap>();
+
+function featureMap(space: Space, probe: Probe): Native.FeatureMap {
+  const components = space.vectors * space.dimension;
+  const sites = placeClusters(space.lattice, probe.cluster, probe.sliding).flat();
+  const places = new Uint32Array(sites.length * components).map(
+    (_, k) => sites[Math.floor(k / components)] * components + (k % components),
+  );
+  return new addon.FeatureMap(
+    probe.spins * space.dimension,
+    probe.rank,
+    places,
+    probe.distinct ? components : undefined,
+  );
+}
+
+/** Names the features of one part. */
+export function featureKey(part: { key: string }, { cluster, rank, sliding, distinct }: Probe): string {
+  return keyOf(part.key, cluster, rank, sliding, distinct);
+}
+
+/** Reads each part at most once, and not at all if the cache has its features. */
+export async function extractFeatures(
+  context: Context,
+  stage: string,
+  space: Space,
+  parts: Part[],
+  probes: Probe[],
+): Promise<Features[]> {
+  // Rows lie part by part, and within a part point by point.
+  const firstRow = new Map<Part, number>();
+  const [rows, keys]: [number[][], string[][]] = [[], []];
+  let total = 0;
+  for (const part of parts) {
+    firstRow.set(part, total);
+    for (const [point, count] of part.counts) {
+      (keys[point] ??= []).push(`${part.key} ${total - firstRow.get(part)!}`);
+      for (const end = total + count; total < end; total++) (rows[point] ??= []).push(total);
+    }
+  }
+  const typedRows = Array.from(rows, (list = []) => Uint32Array.from(list));
+  const all = probes.map((probe) => ({
+    probe,
+    values: new Float32Array(total * probe.dimension),
+    dimension: probe.dimension,
+    rows: typedRows,
+    keys: Array.from(keys, (list) => featureKey({ key: String(list) }, probe)),
+  }));
+  const slice = ({ values, dimension }: Features, start: number, count: number): Float32Array =>
+    values.subarray(start * dimension, (start + count) * dimension);
+  const own = (features: Features, part: Part): Float32Array =>
+    slice(features, firstRow.get(part)!, sum(part.counts.values()));
+
+  const missing = new Map<Part, Features[]>();
+  async function isCached(part: Part): Promise<boolean> {
+    missing.set(part, []);
+    for (const features of all) {
+      const known = await context.cache.get<{ values: Float32Array }>(
+        "features",
+        featureKey(part, features.probe),
+      );
+      if (known) own(features, part).set(known.values);
+      else missing.get(part)!.push(features);
+    }
+    return missing.get(part)!.length === 0;
+  }
+
+  const width = sampleWidth(space);
+  await drainParts(context, stage, parts, isCached, async (part) => {
+    const wanted = missing.get(part)!;
+    for (const { probe } of wanted) if (!maps.has(probe)) maps.set(probe, featureMap(space, probe));
+    let end = firstRow.get(part)!;
+    const next = new Map([...part.counts].map(([point, count]) => [point, (end += count) - count]));
+    for await (const { point, spins } of part.batches(context)) {
+      const [start, count] = [next.get(point)!, spins.length / width];
+      next.set(point, start + count);
+      const outputs = wanted.map((features) => slice(features, start, count));
+      await context.workers.extract(
+        wanted.map(({ probe }) => maps.get(probe)!),
+        spins,
+        width,
+        outputs,
+      );
+    }
+    for (const features of wanted)
+      await context.cache.put("features", featureKey(part, features.probe), { values: own(features, part) });
+  });
+  return all;
+}
+
+/** The rows of several points. With `most`, an even share of each, about that many in all. */
+export function rowsOf({ rows }: Features, points: number[], most = Infinity): Uint32Array {
+  const share = Math.ceil(most / points.length);
+  return Uint32Array.from(points.flatMap((point) => Array.from(rows[point].subarray(0, share))));
+}

@@ -1,0 +1,216 @@
+/**
+ * Local constraints, at rank 2. Since |S| = 1 the features hold a constant, and a constraint shows in
+ * C as that constant times the mean ⟨s sᵀ⟩ of the cluster's components s over one class's support
+ * vectors. The combinations u·s that vanish are the null vectors of that mean.
+ */
+import { type Eigenpair, eigenpairs, mix, overlaps, principal, vectorsOf } from "../core/algebra.ts";
+import { dot, groupBy, mean, median, range, sum, type Vector } from "../core/numbers.ts";
+import type { Basis } from "../features/basis.ts";
+import { aboutTheirSum, type Coefficients, FOLDS, folds, type Terms } from "./coefficients.ts";
+import { type Combination, combinationsOf, type Multiplet, multipletsOf } from "./decompose.ts";
+import { type Candidate, type Evidence, over, type Side } from "./finding.ts";
+import { both, listed, math, numeral, snap } from "./notation.ts";
+import type { Direction } from "./orders.ts";
+import { bondRatio } from "./tables.ts";
+
+/** A constraint holds where its mean square is below this share of that for random spins. */
+export const HOLDS = 0.3;
+
+/** The symmetric matrix of a vector of rank-2 features. */
+function asMatrix(basis: Basis, vector: Vector): Float64Array[] {
+  const size = basis.spins * basis.axes;
+  const matrix = range(size).map(() => new Float64Array(size));
+  for (let feature = 0; feature < basis.size; feature++) {
+    const [a, b] = basis.variables(feature);
+    matrix[a][b] = matrix[b][a] = vector[feature] / basis.weights[feature];
+  }
+  return matrix;
+}
+
+/** The vector k such that k·φ = Σ ⟨(u·s)²⟩ over the given u. */
+async function squaresOf(
+  evidence: Evidence,
+  basis: Basis,
+  directions: Float64Array[],
+): Promise<Float64Array> {
+  const columns = range(directions[0].length).map((a) => directions.map((u) => u[a]));
+  const projector = await mix(evidence.context, columns, directions);
+  return basis.weights.map(
+    (weight, feature) => weight * basis.variables(feature).reduce((a, b) => projector[a][b]),
+  );
+}
+
+export async function findLinearConstraints(
+  evidence: Evidence,
+  C: Coefficients,
+  side: Side,
+): Promise<Candidate[]> {
+  const { context, features } = evidence;
+  const [{ basis }, linear] = [await evidence.language(), await evidence.language(1)];
+  const isOwn = (_: number, k: number): boolean => C.machine.coefficients[k] * side.sign > 0;
+  const own = { rows: C.machine.rows.filter(isOwn), coefficients: C.machine.coefficients.filter(isOwn) };
+  // Scaled so that random spins give the unit matrix.
+  const moment = async ({ rows, coefficients }: Terms, share: number): Promise<Float64Array[]> => {
+    const weights = coefficients.map((x) => x * share * basis.axes);
+    return asMatrix(
+      basis,
+      rows.length ? await context.workers.combine(features, rows, weights) : new Float64Array(basis.size),
+    );
+  };
+  const spectrum = (await eigenpairs(context, await moment(own, 1 / sum(own.coefficients)))).toReversed();
+  // Support vectors are a class's worst samples, so how well a direction vanishes is measured on all.
+  const squares: number[][] = [];
+  for (const point of side.own.filter((_, k) => k % Math.ceil(side.own.length / 9) === 0)) {
+    const rows = features.rows[point].subarray(0, 512);
+    const images = await overlaps(
+      context,
+      vectorsOf(spectrum),
+      await moment({ rows, coefficients: new Float64Array(rows.length).fill(1) }, 1 / rows.length),
+    );
+    squares.push(images.map((image, k) => dot(image, spectrum[k].vector)));
+  }
+  const typical = spectrum.map((_, k) => median(squares.map((here) => here[k])));
+  let count = typical.findIndex((square) => square > HOLDS);
+  // The line must not cut through a multiplet.
+  while (count > 0 && count < spectrum.length && typical[count] < 1.15 * typical[count - 1]) count++;
+  if (count <= 0 || count === spectrum.length) return [];
+
+  const vanishing = spectrum.slice(0, count).map(({ vector }) => ({ value: 1, vector }));
+  const deviations = async (vectors: Float64Array[]): Promise<Float64Array[][]> => {
+    const parts = [];
+    for (const fold of folds(own))
+      parts.push(await overlaps(context, vectors, await moment(fold, 1 / sum(fold.coefficients) / FOLDS)));
+    return aboutTheirSum(parts);
+  };
+  // Whole vectors vanish only if that accounts for everything; otherwise the components are spelt out.
+  let multiplets = await multipletsOf(
+    context,
+    vanishing,
+    linear.channels.filter(({ form }) => form === "traceless"),
+  );
+  if (sum(multiplets.map(({ vectors }) => vectors.length)) < count)
+    multiplets = await multipletsOf(context, vanishing, linear.channels.slice(-1));
+
+  const candidates: Candidate[] = [];
+  for (const multiplet of multiplets) {
+    const equations = await combinationsOf(context, multiplet, { spectrum, deviations });
+    const isOnSite = ({ terms }: Combination): boolean =>
+      terms.every(({ spins }) => spins[0] === terms[0].spins[0]);
+    for (const kind of groupBy(equations, (equation) => String(isOnSite(equation))))
+      candidates.push(await describeLinear(evidence, C, multiplet, kind, isOnSite(kind[0])));
+  }
+  return candidates.filter(
+    ({ values }) => over(values, side.own) < HOLDS && over([...values, 1], side.other) > HOLDS,
+  );
+}
+
+async function describeLinear(
+  evidence: Evidence,
+  C: Coefficients,
+  { channel }: Multiplet,
+  equations: Combination[],
+  isOnSite: boolean,
+): Promise<Candidate> {
+  const { context } = evidence;
+  const [{ basis }, { writer }] = [await evidence.language(), await evidence.language(1)];
+  const directions = vectorsOf(
+    await principal(
+      context,
+      equations.flatMap(({ vectors }) => vectors),
+    ),
+  );
+  const squares = await squaresOf(evidence, basis, directions);
+  const values = await evidence.curve([squares], (here) => (here.mean * basis.axes) / directions.length);
+
+  const combinations = equations.map(({ terms }) => terms).toSorted((a, b) => a[0].spins[0] - b[0].spins[0]);
+  let formula = listed(
+    combinations.map((terms) => math`${writer.sum(channel.form, terms)} = 0`),
+    isOnSite ? 8 : 6,
+  );
+  const isTotal =
+    channel.form === "traceless" &&
+    combinations.length === 1 &&
+    combinations[0].filter(({ coefficient }) => coefficient === 1).length === basis.spins;
+  const gamma = isTotal ? await bondRatio(C, basis) : undefined;
+  if (gamma !== undefined) formula = math`${formula}${both("  ", "\\quad ")}(γ = ${numeral(gamma)})`;
+  const name = isOnSite ? "confined spins" : "local constraint";
+  return {
+    kind: "constraint",
+    name,
+    ...formula,
+    explained: await shareWithConstant(evidence, C, [squares]),
+    form: channel.form,
+    combinations,
+    values: values.slice(0, -1),
+    random: 1,
+    gamma,
+  };
+}
+
+/** The share of ‖C‖² within the span of the vectors and the constant. */
+async function shareWithConstant(
+  evidence: Evidence,
+  C: Coefficients,
+  vectors: Float64Array[],
+): Promise<number> {
+  const plane = vectorsOf(await principal(evidence.context, [await evidence.constants(), ...vectors]));
+  const within = await overlaps(evidence.context, plane, await C.apply(plane));
+  return sum(within.map((row) => dot(row, row))) / C.machine.norm ** 2;
+}
+
+/** A quadratic form is pinned where its variance is below this share of that for random spins. */
+const PINNED = 0.05;
+
+/** Constraints that are no sum of squares, such as S₁·S₂ = 0: eigenvectors of C that do not fluctuate. */
+export async function findQuadraticConstraints(
+  evidence: Evidence,
+  C: Coefficients,
+  spectrum: Eigenpair[],
+  directions: Direction[],
+  side: Side,
+): Promise<Candidate[]> {
+  const { channels, writer } = await evidence.language();
+  const spread = (points: Direction["own"]): number => median(points.map(({ variance }) => variance));
+  const pinned = directions
+    .filter(
+      ({ value, own, other, random }) =>
+        Math.abs(value) > 0.1 * Math.abs(directions[0].value) &&
+        spread(own) < PINNED * random.variance &&
+        spread(other) > HOLDS * random.variance &&
+        random.variance > 1e-12,
+    )
+    .map(({ value, vector }) => ({ value: Math.abs(value), vector }));
+  const candidates: Candidate[] = [];
+  for (const multiplet of await multipletsOf(evidence.context, pinned, channels)) {
+    const { form } = multiplet.channel;
+    const equations = await combinationsOf(evidence.context, multiplet, {
+      spectrum,
+      deviations: (vectors) => C.deviations(vectors),
+    });
+    const vectors = equations.flatMap((equation) => equation.vectors);
+    const variances = await evidence.curve(vectors, ({ variance }) => variance);
+    const values = variances.slice(0, -1).map((variance) => variance / variances.at(-1)!);
+    if (over(values, side.own) > PINNED) continue;
+    const levels = await evidence.statistics(
+      equations.map((equation) => equation.vectors[0]),
+      side.own,
+      512,
+    );
+    const written = equations.map(({ terms }, k) => {
+      const level = snap(mean(levels[k].map((here) => here.mean)), Math.sqrt(spread(levels[k])) / 3 + 1e-3);
+      return math`${writer.sum(form, terms)} = ${numeral(level)}`;
+    });
+    const explained = await shareWithConstant(evidence, C, vectors);
+    candidates.push({
+      kind: "constraint",
+      name: "local constraint",
+      ...listed(written),
+      explained,
+      form,
+      combinations: equations.map(({ terms }) => terms),
+      values,
+      random: 1,
+    });
+  }
+  return candidates;
+}

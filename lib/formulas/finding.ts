@@ -1,0 +1,146 @@
+import { stack, unstack } from "../core/algebra.ts";
+import type { Context } from "../core/context.ts";
+import { mean, median, range, variance } from "../core/numbers.ts";
+import { Basis } from "../features/basis.ts";
+import type { Features } from "../features/features.ts";
+import type { Source } from "../sampling/source.ts";
+import type { Space } from "../study/space.ts";
+import { type Channel, covariantChannels, type Form, plainChannel } from "./channels.ts";
+import type { Coefficient } from "./decompose.ts";
+import type { Wave } from "./wave.ts";
+import { Writer } from "./write.ts";
+
+/** An order parameter or a local constraint, derived from one machine and checked on samples. */
+export interface Finding {
+  kind: "order" | "constraint";
+  /** The phase that has it. */
+  phase: string;
+  /** Such as "quadrupolar order". */
+  name: string;
+  text: string;
+  latex: string;
+  /** The share of ‖C‖² that it accounts for. */
+  explained: number;
+  /** How the terms are built from their spins. */
+  form: Form;
+  /** The terms of each component of an order, or of each equation of a constraint. */
+  combinations: Coefficient[][];
+  /**
+   * At each point: an order's mean square, scaled to be at most 1; or the mean square of a
+   * constraint's left side, relative to random spins.
+   */
+  values: number[];
+  /** The median of `values` over the phase. */
+  value: number;
+  /** The same quantity for random spins. */
+  random: number;
+  /** For a constraint on the sum of a cluster: the ratio of the bond and cross weights of C. */
+  gamma?: number;
+  wave?: Wave;
+}
+
+/** A finding, before it has been given a phase. */
+export type Candidate = Omit<Finding, "phase" | "value">;
+
+/** How vectors in one feature space are written. */
+export interface Language {
+  basis: Basis;
+  /** The plain one last. */
+  channels: Channel[];
+  writer: Writer;
+}
+
+export async function languageOf(
+  context: Context,
+  space: Space,
+  shape: ConstructorParameters<typeof Basis>[1],
+): Promise<Language> {
+  const basis = new Basis(space, shape);
+  const covariant = shape.distinct ? [] : await covariantChannels(context, basis);
+  return { basis, channels: [...covariant, plainChannel(basis)], writer: new Writer(basis, space.vectors) };
+}
+
+/** How one direction of feature space behaves at one point. */
+export interface Statistics {
+  mean: number;
+  variance: number;
+}
+
+/** One probe's samples, as the evidence for findings. The last point is the random class. */
+export class Evidence {
+  readonly context: Context;
+  readonly features: Features;
+  readonly source: Pick<Source, "space" | "symmetrized">;
+  readonly random: number;
+  readonly #languages = new Map<number, Promise<Language>>();
+
+  constructor(context: Context, features: Features, source: Evidence["source"]) {
+    [this.context, this.features, this.source] = [context, features, source];
+    this.random = features.rows.length - 1;
+  }
+
+  /** The language of the probe's cluster at a rank, by default its own. */
+  language(rank = this.features.probe.rank): Promise<Language> {
+    if (!this.#languages.has(rank))
+      this.#languages.set(
+        rank,
+        languageOf(this.context, this.source.space, { ...this.features.probe, rank }),
+      );
+    return this.#languages.get(rank)!;
+  }
+
+  /** The mean features of random spins, which are the constants that |S| = 1 leaves in φ. */
+  async constants(): Promise<Float64Array> {
+    const rows = this.features.rows[this.random].subarray(0, 4096);
+    return this.context.workers.combine(
+      this.features,
+      rows,
+      new Float64Array(rows.length).fill(1 / rows.length),
+    );
+  }
+
+  /** For each vector v and each of the points, the statistics of v·φ over up to `most` samples. */
+  async statistics(vectors: Float64Array[], points: number[], most: number): Promise<Statistics[][]> {
+    const lists = points.map((point) =>
+      this.features.rows[point].subarray(0, point === this.random ? Math.max(most, 2048) : most),
+    );
+    const rows = Uint32Array.from(lists.flatMap((list) => Array.from(list)));
+    const samples = unstack(
+      await this.context.workers.project(this.features, rows, stack(vectors)),
+      vectors.length,
+    );
+    return vectors.map((_, k) => {
+      let start = 0;
+      return lists.map(({ length }) => {
+        const values = samples.slice(start, (start += length)).map((projections) => projections[k]);
+        return { mean: mean(values), variance: variance(values) };
+      });
+    });
+  }
+
+  /** At every point and last for random spins, the sum over the vectors of some statistic. */
+  async curve(
+    vectors: Float64Array[],
+    statistic: (here: Statistics, random: Statistics) => number,
+  ): Promise<number[]> {
+    const points = range(this.random + 1);
+    const all = await this.statistics(vectors, points, 512);
+    return points.map((point) =>
+      all.reduce((total, each) => total + statistic(each[point], each[this.random]), 0),
+    );
+  }
+}
+
+/** The mean square distance from the mean of random spins. */
+export const power = (here: Statistics, random: Statistics): number =>
+  here.variance + (here.mean - random.mean) ** 2;
+
+export const over = (values: number[], points: number[]): number =>
+  median(points.map((point) => values[point]));
+
+/** One class of a pair, against the other. `sign` is that of its multipliers. */
+export interface Side {
+  own: number[];
+  other: number[];
+  sign: number;
+}

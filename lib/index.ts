@@ -1,0 +1,21 @@
+/** tksvm: phases and order parameters of classical magnets. `docs/library.md` shows each export in use. */
+export type { Options, Progress } from "./core/context.ts";
+export { type ErrorCode, TksvmError } from "./core/errors.ts";
+export type { SampleInput, SampleSet } from "./data/memory.ts";
+export type { Finding } from "./formulas/finding.ts";
+export type { Graph } from "./graph/graphs.ts";
+export type { Results } from "./run/results.ts";
+export { readResults, report, run, type RunOptions, sample } from "./run/run.ts";
+export {
+  analyze,
+  computeFeatures,
+  type FeatureSet,
+  findPhases,
+  type LearnedPair,
+  learnFormulas,
+  learnGraphs,
+  simulate,
+  type SimulatedPoint,
+} from "./run/stages.ts";
+export type { StudyInput } from "./study/schema.ts";
+export type { Phase } from "./study/sweep.ts";

@@ -1,0 +1,81 @@
+import { apply, combinations, groupBy, modulo, norm, product, range, transpose } from "../core/numbers.ts";
+import type { Crystal } from "./catalog.ts";
+
+/** A finite lattice. Sites are numbered with the sublattice fastest, then x, y and z. */
+export interface Lattice extends Crystal {
+  /** Cells along each axis. */
+  size: number[];
+  periodic: boolean[];
+}
+
+/** From a sublattice to a sublattice of the cell that lies `offset` away. */
+export interface Bond {
+  from: number;
+  to: number;
+  offset: number[];
+}
+
+/** Distances this close, relatively, are equal: people type 0.866 and 0.333. */
+export const GEOMETRY_TOLERANCE = 4e-3;
+
+export const siteCount = (lattice: Lattice): number => product(lattice.size) * lattice.basis.length;
+
+/** The coordinates of all cells of a block, x running fastest. */
+export function cellsOf(size: number[]): number[][] {
+  return combinations(size.toReversed().map(range)).map((cell) => cell.toReversed());
+}
+
+/** The number of a site of the cell at `cell + offset`, or −1 beyond an open boundary. */
+export function siteAt(lattice: Lattice, cell: number[], offset: number[], sublattice: number): number {
+  let index = 0;
+  for (let axis = lattice.size.length - 1; axis >= 0; axis--) {
+    const [size, x] = [lattice.size[axis], cell[axis] + offset[axis]];
+    if (!lattice.periodic[axis] && (x < 0 || x >= size)) return -1;
+    index = index * size + modulo(x, size);
+  }
+  return index * lattice.basis.length + sublattice;
+}
+
+export function position(crystal: Crystal, cell: number[], sublattice: number): number[] {
+  return apply(
+    transpose(crystal.vectors),
+    cell.map((x, axis) => x + crystal.basis[sublattice][axis]),
+  );
+}
+
+export function reversed({ from, to, offset }: Bond): Bond {
+  return { from: to, to: from, offset: offset.map((x) => 0 - x) };
+}
+
+export const bondName = ({ from, to, offset }: Bond): string => `${from} → ${to} [${offset.join(", ")}]`;
+
+/** Whether this, and not its reverse, is the direction in which a bond is listed. */
+export function isForward({ from, to, offset }: Bond): boolean {
+  return from === to ? (offset.find((x) => x !== 0) ?? 0) > 0 : from < to;
+}
+
+/** The bonds of one cell to its `shell`-th nearest neighbours, each bond once. */
+export function shellBonds(crystal: Crystal, shell: number): Bond[] {
+  const lengths = crystal.vectors.map(norm);
+  const reach = lengths.map((length) => Math.ceil((shell * Math.min(...lengths)) / length) + 2);
+  const offsets = combinations(reach.map((r) => range(2 * r + 1).map((k) => k - r)));
+  const sublattices = range(crystal.basis.length);
+  const origin = offsets[0].map(() => 0);
+  const candidates = combinations([sublattices, sublattices])
+    .flatMap(([from, to]) => offsets.map((offset) => ({ from, to, offset })))
+    .filter(isForward)
+    .map((bond) => {
+      const start = position(crystal, origin, bond.from);
+      return { bond, length: norm(position(crystal, bond.offset, bond.to).map((x, k) => x - start[k])) };
+    })
+    .toSorted((a, b) => a.length - b.length);
+  let inner = 0;
+  const shells = groupBy(candidates, ({ length }) =>
+    length > inner * (1 + GEOMETRY_TOLERANCE) ? (inner = length) : inner,
+  );
+  const unbonded = shell === 1 ? crystal.unbonded : undefined;
+  return shells[shell - 1]
+    .map(({ bond }) => bond)
+    .filter(({ from, to }) => from !== unbonded?.[0] || to !== unbonded[1])
+    .toSorted((a, b) => (bondName(a) < bondName(b) ? -1 : 1));
+}

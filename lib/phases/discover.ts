@@ -1,0 +1,204 @@
+/**
+ * Finds the phases. The graphs propose plateaus; each plateau's machine against random spins gives
+ * formulas; and two plateaus are different phases only if a formula holds on one and not on the other.
+ */
+import { best, largest, median, pairsOf, range, sum } from "../core/numbers.ts";
+import { rowsOf } from "../features/features.ts";
+import { Coefficients } from "../formulas/coefficients.ts";
+import type { Evidence, Finding } from "../formulas/finding.ts";
+import { interpret } from "../formulas/interpret.ts";
+import { orderThreshold } from "../formulas/orders.ts";
+import { train } from "../learning/machines.ts";
+import type { Parameters } from "../study/expression.ts";
+import { gridLines } from "../study/grid.ts";
+import { type Phase, RANDOM } from "../study/sweep.ts";
+import { essential, type Probed } from "./headline.ts";
+import { between, plateaus, type Similarity } from "./similarity.ts";
+
+/** How far a finding has developed at each point: 0 as for random spins, 1 in full. */
+interface Signal {
+  isOrder: boolean;
+  levels: number[];
+  /** The plateau that it was found on. */
+  origin: number[];
+}
+
+/** A would-be phase: its plateaus, the largest first, and the typical level of each signal. */
+interface Regime {
+  plateaus: number[][];
+  profile: number[];
+}
+
+/** Levels this close are the same, and this far apart are different. */
+const [SAME, DIFFERENT] = [0.2, 0.35];
+/** A point stays on a plateau up to this share of the way to another phase: by its levels alone, and with the graphs' support. */
+const [STRICT, LENIENT] = [0.12, 0.3];
+/** Samples of a plateau that its formulas are derived from. */
+const SAMPLES = 1500;
+
+function signalOf({ kind, values, random }: Finding, origin: number[], threshold: number): Signal {
+  // An order is measured on a logarithmic scale, from where it leaves its fluctuations behind.
+  const onset = Math.min(threshold * random, Math.sqrt(largest(values) * random));
+  const level = (value: number): number =>
+    kind === "order" ? Math.log(value / onset) / Math.log(largest(values) / onset) : 1 - value;
+  return { isOrder: kind === "order", levels: values.map((value) => Math.max(0, level(value))), origin };
+}
+
+/** What one probe finds on each plateau. */
+async function findingsOn(evidence: Evidence, groups: number[][], nu: number): Promise<Probed[][]> {
+  const { context, features, random } = evidence;
+  const classes = [...groups, [random]].map((points) => rowsOf(features, points, SAMPLES));
+  const machines = await train(
+    context,
+    features,
+    classes,
+    groups.map((_, k) => [k, groups.length]),
+    { nu, support: true },
+  );
+  return context.map(groups, context.threads, async (points, k) => {
+    const findings = await interpret(evidence, new Coefficients(context, features, machines[k]), [
+      { name: "", points },
+      { name: RANDOM, points: [random] },
+    ]);
+    return findings.map((finding) => ({ probe: features.probe, finding }));
+  });
+}
+
+const distance = (a: Regime, b: Regime): number => largest(a.profile.map((level, f) => level - b.profile[f]));
+const size = (regime: Regime): number => regime.plateaus.flat().length;
+
+/** Whether every level of `middle` lies between those of the two ends. */
+function liesBetween({ profile }: Regime, a: Regime, b: Regime): boolean {
+  return profile.every(
+    (level, f) =>
+      level > Math.min(a.profile[f], b.profile[f]) - SAME &&
+      level < Math.max(a.profile[f], b.profile[f]) + SAME,
+  );
+}
+
+/** Whether `regime` is fully like `like` in a signal in which that differs from `unlike`. */
+function shares({ profile }: Regime, like: Regime, unlike: Regime): boolean {
+  return profile.some((level, f) => {
+    const span = Math.abs(like.profile[f] - unlike.profile[f]);
+    return span > 0.5 && Math.abs(level - like.profile[f]) < 0.2 * span;
+  });
+}
+
+/** Leaves out the crossovers, and the slivers where probes place one transition differently. */
+function withoutCrossovers(regimes: Regime[], points: Parameters[]): Regime[] {
+  const lines = gridLines(points);
+  const isThin = (regime: Regime): boolean => {
+    const members = new Set(regime.plateaus.flat());
+    const rim = lines.flatMap((line) =>
+      line.points.filter((_, k) =>
+        [k - 1, k + 1].some((next) => next in line.points && !members.has(line.points[next])),
+      ),
+    );
+    return [...members].every((point) => rim.includes(point));
+  };
+  const kept = new Set(regimes);
+  for (const regime of regimes.toSorted((a, b) => size(a) - size(b))) {
+    const others = [...kept].filter((other) => other !== regime);
+    const isPassage = pairsOf(others.length).some(([i, j]) => {
+      const [a, b] = [others[i], others[j]];
+      if (!liesBetween(regime, a, b) || distance(a, b) < DIFFERENT) return false;
+      return (
+        !(shares(regime, a, b) && shares(regime, b, a)) ||
+        (3 * size(regime) <= Math.min(size(a), size(b)) && isThin(regime))
+      );
+    });
+    if (isPassage || others.some((other) => distance(regime, other) < DIFFERENT)) kept.delete(regime);
+  }
+  return [...kept];
+}
+
+/** Whether a point stays on the plateau of `regime` and has not moved towards `other`. */
+function stays(
+  point: number,
+  regime: Regime,
+  other: Regime,
+  signals: Signal[],
+  isSupported: boolean,
+): boolean {
+  const gap = (f: number): number => other.profile[f] - regime.profile[f];
+  const different = range(signals.length).filter((f) => Math.abs(gap(f)) >= DIFFERENT);
+  const own = different.filter((f) => [...regime.plateaus, ...other.plateaus].includes(signals[f].origin));
+  const telling = own.length ? own : different;
+  const ways = (list: number[]): number[] =>
+    list.map((f) => (signals[f].levels[point] - regime.profile[f]) / gap(f));
+  const constraints = ways(telling.filter((f) => !signals[f].isOrder));
+  // A weak order, such as one that only the cold end of a liquid has, does not outvote a constraint.
+  const orders = ways(
+    telling.filter(
+      (f) => signals[f].isOrder && (constraints.length === 0 || Math.abs(gap(f)) >= 2 * DIFFERENT),
+    ),
+  );
+  if (Math.max(...orders, ...constraints) <= STRICT) return true;
+  return (
+    isSupported &&
+    (orders.length === 0 || Math.min(...orders) <= 1 - LENIENT) &&
+    (constraints.length === 0 || median(constraints) <= LENIENT)
+  );
+}
+
+/** The regime whose plateau the point is on, if there is exactly one. */
+function placeOf(
+  point: number,
+  regimes: Regime[],
+  signals: Signal[],
+  similarity: Similarity,
+): Regime | undefined {
+  const isAlike = regimes.map((regime) =>
+    regime.plateaus.some((plateau) => between(similarity, [point], plateau) >= 0.5),
+  );
+  const fitting = regimes.filter((regime, r) =>
+    regimes.every((other, o) => o === r || stays(point, regime, other, signals, isAlike[r] && !isAlike[o])),
+  );
+  return fitting.length === 1 ? fitting[0] : undefined;
+}
+
+function roman(number: number): string {
+  return "X".repeat(number / 10) + ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"][number % 10];
+}
+
+/** Phases named I, II, … from the most ordered on. Points in none of them are crossovers. */
+export async function discoverPhases(
+  all: Evidence[],
+  points: Parameters[],
+  vertices: number[],
+  similarity: Similarity,
+  nu: number,
+): Promise<Phase[]> {
+  const groups = plateaus(similarity, vertices);
+  const { context } = all[0];
+  const advance = context.stage("finding phases", all.length);
+  const found = await context.map(all, 2, (evidence) => findingsOn(evidence, groups, nu).finally(advance));
+  const signals = groups.flatMap((plateau, k) =>
+    essential(found.flatMap((each) => each[k])).map(({ finding }) =>
+      signalOf(finding, plateau, orderThreshold(all[0])),
+    ),
+  );
+
+  const regimeOf = (list: number[][]): Regime => ({
+    plateaus: list,
+    profile: signals.map(({ levels }) => median(list.flat().map((point) => levels[point]))),
+  });
+  const candidates: Regime[] = [];
+  for (const plateau of groups) {
+    const regime = regimeOf([plateau]);
+    const nearest = candidates.length ? best(candidates, (other) => -distance(regime, other)) : undefined;
+    if (nearest && distance(regime, nearest) < SAME)
+      Object.assign(nearest, regimeOf([...nearest.plateaus, plateau]));
+    else candidates.push(regime);
+  }
+  const regimes = withoutCrossovers(candidates, points).toSorted((a, b) => sum(b.profile) - sum(a.profile));
+
+  const places = vertices.map((point) => placeOf(point, regimes, signals, similarity));
+  const members = regimes
+    .map((regime) => vertices.filter((_, k) => places[k] === regime))
+    .filter(({ length }) => length > 0);
+  return (members.length > 1 ? members : [vertices]).map((list, index) => ({
+    name: roman(index + 1),
+    points: list,
+  }));
+}

@@ -1,0 +1,194 @@
+/** The figures that run along the sweep. */
+import { largest } from "../core/numbers.ts";
+import type { Results } from "../run/results.ts";
+import { RANDOM } from "../study/sweep.ts";
+import { COLOURS, type Figure, type Spec } from "./render.ts";
+import { cellOf, curveLayers, maps, panels, plot, position, type Series, type Sweep } from "./sweep-plots.ts";
+
+const NO_PHASE = "#e4e4e4";
+export const phaseColour = (index: number): string => COLOURS[index % (COLOURS.length - 1)];
+
+/** Each headline finding once, with its values. */
+function headlineSeries({ phases, probes }: Results): (Series & { kind: string })[] {
+  const series = phases.flatMap((phase) =>
+    phase.findings.map(({ probe, text, name, kind }) => {
+      const pair = probes
+        .find((each) => each.name === probe)!
+        .pairs.find(({ a, b }) => a === phase.name && b === RANDOM)!;
+      const { values } = pair.findings.find((finding) => finding.text === text)!;
+      const formula = text.replace(/ +\(γ.*/, "");
+      const label =
+        kind === "order"
+          ? `${name} (${probe})`
+          : formula.length < 36
+            ? formula
+            : `${name} of ${phase.name} (${probe})`;
+      return {
+        kind,
+        label,
+        formula,
+        values: values.map((value) => (kind === "order" ? value / largest(values) : 1 - value)),
+      };
+    }),
+  );
+  const unique = series
+    .filter((entry, k) => series.findIndex(({ formula }) => formula === entry.formula) === k)
+    .slice(0, 8);
+  return unique.map((entry, k) => ({
+    ...entry,
+    label:
+      unique.findIndex(({ label }) => label === entry.label) < k ? `${entry.label} ${k + 1}` : entry.label,
+  }));
+}
+
+/** A tinted band behind each point of a phase, and a dashed line at each boundary. */
+function bands({ points, phases, boundaries }: Results, { axes: [axis] }: Sweep): Spec[] {
+  const stretches: { phase: string | null; from: number; to: number }[] = [];
+  for (const { phase, parameters } of points.toSorted(
+    (a, b) => a.parameters[axis.name] - b.parameters[axis.name],
+  )) {
+    const [from, to] = cellOf(axis, parameters[axis.name]);
+    if (stretches.at(-1)?.phase === phase) stretches.at(-1)!.to = to;
+    else stretches.push({ phase, from, to });
+  }
+  const values = stretches
+    .filter(({ phase }) => phase !== null)
+    .map((band) => ({
+      ...band,
+      middle: axis.log ? Math.sqrt(band.from * band.to) : (band.from + band.to) / 2,
+      colour: phaseColour(phases.findIndex(({ name }) => name === band.phase)),
+    }));
+  return [
+    {
+      data: { values },
+      mark: { type: "rect", opacity: 0.13, fill: { expr: "datum.colour" } },
+      encoding: { x: position(axis, "from"), x2: { field: "to" } },
+    },
+    {
+      data: { values },
+      mark: { type: "text", dy: -10, fontSize: 13 },
+      encoding: { x: position(axis, "middle"), y: { value: 0 }, text: { field: "phase" } },
+    },
+    {
+      data: { values: boundaries.map(({ value }) => ({ value })) },
+      mark: { type: "rule", strokeDash: [4, 3], color: "#444" },
+      encoding: { x: position(axis, "value") },
+    },
+  ];
+}
+
+function phaseMap(results: Results, sweep: Sweep): Spec {
+  const [across, up] = sweep.axes;
+  const names = results.phases.map(({ name }) => name);
+  const gap = results.points.some(({ phase }) => phase === null) ? ["no phase (crossover)"] : [];
+  const scale = { domain: [...names, ...gap], range: [...names.map((_, k) => phaseColour(k)), NO_PHASE] };
+  const values = results.boundaries.map(({ parameter, at, value, low, high }) => {
+    const place = (along: number): number[] =>
+      [across, up].map(({ name }) => (name === parameter ? along : at[name]));
+    return { at: place(value), from: place(low), to: place(high) };
+  });
+  const overlay = [
+    {
+      data: { values },
+      mark: { type: "rule", color: "#222", opacity: 0.35 },
+      encoding: {
+        x: position(across, "from[0]"),
+        x2: { field: "to[0]" },
+        y: position(up, "from[1]"),
+        y2: { field: "to[1]" },
+      },
+    },
+    {
+      data: { values },
+      mark: { type: "point", fill: "white", stroke: "#222", strokeWidth: 1, size: 18, opacity: 1 },
+      encoding: { x: position(across, "at[0]"), y: position(up, "at[1]") },
+    },
+  ];
+  const labels = results.points.map(({ phase }) => phase ?? gap[0]);
+  return panels(
+    maps(
+      sweep,
+      labels,
+      { type: "nominal", scale, legend: { title: "phase" } },
+      "",
+      sweep.axes.length > 2 ? 230 : 480,
+      overlay,
+    ),
+    2,
+  );
+}
+
+const frozenNote = ({ frozen, axes }: Sweep): string =>
+  frozen.includes(true) ? ` ${axes.length > 1 ? "Crosses" : "Hollow points"} mark frozen chains.` : "";
+
+export function phaseDiagram(results: Results, sweep: Sweep): Figure {
+  if (sweep.axes.length > 1)
+    return {
+      name: "phase-diagram",
+      caption: `The phases. White dots are the boundaries, with their uncertainty.${frozenNote(sweep)}`,
+      spec: phaseMap(results, sweep),
+    };
+  const series = headlineSeries(results);
+  const layer = [...bands(results, sweep), ...(series.length ? curveLayers(sweep, series, "strength") : [])];
+  const caption =
+    "The phases, with the strength of each formula: an order's mean square over its largest value, or how far a constraint is fulfilled (0 for random spins). Dashed lines are the boundaries; white stretches belong to no phase.";
+  return {
+    name: "phase-diagram",
+    caption: caption + frozenNote(sweep),
+    spec: { width: 560, height: series.length ? 270 : 60, layer },
+  };
+}
+
+const under = (results: Results, sweep: Sweep): Spec[] =>
+  sweep.axes.length === 1 ? bands(results, sweep) : [];
+
+export function strengthMaps(results: Results, sweep: Sweep): Figure[] {
+  const series = headlineSeries(results);
+  if (sweep.axes.length < 2 || series.length === 0) return [];
+  const caption =
+    "The strength of each formula: an order's mean square over its largest value, or how far a constraint is fulfilled (0 for random spins).";
+  return [{ name: "strengths", caption, spec: panels(plot(sweep, series, "strength"), 3) }];
+}
+
+export function fiedlerVectors(results: Results, sweep: Sweep): Figure {
+  const series = results.probes.map(({ name, fiedler }) => ({ label: name, values: fiedler }));
+  const spec = panels(
+    plot({ ...sweep, frozen: [] }, series, "Fiedler vector", {
+      signed: true,
+      width: 560,
+      under: under(results, sweep),
+    }),
+    3,
+  );
+  return {
+    name: "fiedler",
+    caption: "The Fiedler vector of each probe's graph. It is level within what the probe sees as one phase.",
+    spec,
+  };
+}
+
+export function thermodynamics(results: Results, sweep: Sweep): Figure[] {
+  if (!results.points[0].energy) return [];
+  const titles = {
+    energy: "energy per site",
+    specificHeat: "specific heat per site",
+    magnetization: "magnetisation ⟨|m|⟩",
+    susceptibility: "susceptibility per site",
+  };
+  const list = (Object.keys(titles) as (keyof typeof titles)[]).flatMap((key) => {
+    const estimates = results.points.map((point) => point[key]!);
+    return plot(
+      sweep,
+      [{ label: "", values: estimates.map(({ mean }) => mean), errors: estimates.map(({ error }) => error) }],
+      titles[key],
+      { width: 340, under: under(results, sweep) },
+    );
+  });
+  return [
+    {
+      name: "thermodynamics",
+      caption: `Thermodynamics. The errors come from the spread between independent chains.${frozenNote(sweep)}`,
+      spec: panels(list, 2),
+    },
+  ];
+}

@@ -1,0 +1,200 @@
+/** Quantities against the sweep: curves for one parameter, maps for two, and slices of maps for more. */
+import { groupBy } from "../core/numbers.ts";
+import { describePoint, type Parameters } from "../study/expression.ts";
+import { gridAxes, type GridAxis } from "../study/grid.ts";
+import { COLOURS, type Spec } from "./render.ts";
+
+export interface Series {
+  label: string;
+  values: (number | null | undefined)[];
+  errors?: (number | undefined)[];
+}
+
+export interface Sweep {
+  points: Parameters[];
+  /** The horizontal one first. With two or more, the temperature is vertical. */
+  axes: GridAxis[];
+  frozen: boolean[];
+}
+
+export function sweepOf(points: { parameters: Parameters; diagnostics?: { frozen: boolean } }[]): Sweep {
+  const parameters = points.map((point) => point.parameters);
+  const [first, second, ...rest] = gridAxes(parameters).toSorted((a, b) => b.values.length - a.values.length);
+  const plane = [first, second]
+    .filter(Boolean)
+    .toSorted((a, b) => Number(a.name === "T") - Number(b.name === "T"));
+  return {
+    points: parameters,
+    axes: [...plane, ...rest],
+    frozen: points.map(({ diagnostics }) => diagnostics?.frozen ?? false),
+  };
+}
+
+/** The stretch of an axis that belongs to one of its values. */
+export function cellOf({ values, log }: GridAxis, value: number): [number, number] {
+  const k = values.indexOf(value);
+  const towards = (other: number, share: number): number =>
+    log ? value * (other / value) ** share : value + (other - value) * share;
+  return [
+    k > 0 ? towards(values[k - 1], 0.5) : towards(values[1], -0.5),
+    k < values.length - 1 ? towards(values[k + 1], 0.5) : towards(values[k - 1], -0.5),
+  ];
+}
+
+export function position(axis: GridAxis, field: string): Spec {
+  const domain = [cellOf(axis, axis.values[0])[0], cellOf(axis, axis.values.at(-1)!)[1]];
+  const decades = axis.log && domain[1] > 300 * domain[0];
+  const values = decades
+    ? Array.from({ length: 61 }, (_, k) => Number(`1e${k - 30}`)).filter(
+        (x) => x >= domain[0] && x <= domain[1],
+      )
+    : undefined;
+  const labelExpr = decades ? powerOfTen("round(log(datum.value) / LN10)") : undefined;
+  return {
+    field,
+    type: "quantitative",
+    title: axis.name,
+    scale: { type: axis.log ? "log" : "linear", domain, nice: false, zero: false },
+    axis: { values, labelExpr, format: "~g", tickCount: 6, labelFlush: false },
+  };
+}
+
+/** A Vega expression for 10 with a raised exponent. */
+function powerOfTen(exponent: string): string {
+  return `'10' + ${[..."-0123456789"].reduce((inner, c, k) => `replace(${inner}, regexp('${c}', 'g'), '${"⁻⁰¹²³⁴⁵⁶⁷⁸⁹"[k]}')`, `toString(${exponent})`)}`;
+}
+
+/** Layers for curves against the one parameter. Points with frozen chains are hollow. */
+export function curveLayers(
+  { points, axes: [axis], frozen }: Sweep,
+  series: Series[],
+  title: string,
+  colours = COLOURS,
+): Spec[] {
+  const values = series.flatMap(({ label, values: list, errors }) =>
+    list.flatMap((y, k) =>
+      typeof y === "number"
+        ? [
+            {
+              x: points[k][axis.name],
+              y,
+              low: y - (errors?.[k] ?? 0),
+              high: y + (errors?.[k] ?? 0),
+              label,
+              frozen: frozen[k],
+            },
+          ]
+        : [],
+    ),
+  );
+  const scale = { domain: series.map(({ label }) => label), range: colours };
+  const color = {
+    field: "label",
+    type: "nominal",
+    scale,
+    legend: series.length > 1 || series[0]?.label ? { title: null, symbolType: "stroke" } : null,
+  };
+  const [x, y] = [
+    position(axis, "x"),
+    { field: "y", type: "quantitative", title, scale: { zero: false }, axis: { tickCount: 5, format: "~g" } },
+  ];
+  const layer = [
+    { mark: { type: "line", strokeWidth: 1.3 }, encoding: { x, y, color } },
+    ...(series.some(({ errors }) => errors)
+      ? [{ mark: "rule", encoding: { x, y: { ...y, field: "low" }, y2: { field: "high" }, color } }]
+      : []),
+    { mark: { type: "circle", size: 26, opacity: 1 }, encoding: { x, y, color } },
+    {
+      transform: [{ filter: "datum.frozen" }],
+      mark: { type: "circle", size: 9, opacity: 1, color: "white" },
+      encoding: { x, y },
+    },
+  ];
+  return [{ data: { values }, layer }];
+}
+
+const MOST_SLICES = 12;
+
+/** A map of one value for each point, for each slice through the further parameters. */
+export function maps(
+  { points, axes: [across, up, ...rest], frozen }: Sweep,
+  values: unknown[],
+  color: Spec,
+  title: string,
+  size: number,
+  overlay: Spec[] = [],
+): Spec[] {
+  const slice = (k: number): string =>
+    describePoint(Object.fromEntries(rest.map(({ name }) => [name, points[k][name]])));
+  const slices = groupBy(points.keys(), slice);
+  return slices
+    .filter((_, index) => index % Math.ceil(slices.length / MOST_SLICES) === 0)
+    .map((members) => {
+      const cells = members.map((k) => {
+        const [x, y] = [points[k][across.name], points[k][up.name]];
+        return { x, y, xs: cellOf(across, x), ys: cellOf(up, y), value: values[k], frozen: frozen[k] };
+      });
+      const sides = {
+        x: position(across, "xs[0]"),
+        x2: { field: "xs[1]" },
+        y: position(up, "ys[0]"),
+        y2: { field: "ys[1]" },
+      };
+      return {
+        title: [title, slice(members[0])].filter(Boolean).join(", ") || undefined,
+        width: size,
+        height: Math.round(0.8 * size),
+        data: { values: cells },
+        layer: [
+          {
+            mark: { type: "rect", strokeWidth: 0.6 },
+            encoding: {
+              ...sides,
+              fill: { field: "value", ...color },
+              stroke: { field: "value", ...color, legend: null },
+            },
+          },
+          {
+            transform: [{ filter: "datum.frozen" }],
+            mark: { type: "point", shape: "cross", angle: 45, filled: true, size: 22, color: "#222" },
+            encoding: { x: position(across, "x"), y: position(up, "y") },
+          },
+          ...(rest.length ? [] : overlay),
+        ],
+      };
+    });
+}
+
+export function panels(list: Spec[], columns: number): Spec {
+  const independent = { color: "independent", fill: "independent", stroke: "independent" };
+  return list.length === 1
+    ? list[0]
+    : { columns, concat: list, spacing: 24, resolve: { scale: independent } };
+}
+
+/** Panels for several series of one quantity. `signed` centres a map's colours on zero. */
+export function plot(
+  sweep: Sweep,
+  series: Series[],
+  title: string,
+  { signed = false, width = 520, under = [] as Spec[] } = {},
+): Spec[] {
+  if (sweep.axes.length === 1)
+    return [
+      {
+        width,
+        height: Math.round(0.3 * width + 100),
+        layer: [...under, ...curveLayers(sweep, series, title)],
+      },
+    ];
+  const scale = signed ? { scheme: "blueorange", domainMid: 0 } : { scheme: "viridis" };
+  return series.flatMap(({ label, values }) =>
+    maps(
+      sweep,
+      values,
+      { type: "quantitative", scale, legend: { title: null, format: "~g", gradientLength: 150 } },
+      label || title,
+      230,
+    ),
+  );
+}

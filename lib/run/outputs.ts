@@ -1,0 +1,59 @@
+/** Writes results, graphs and matrices into the run folder. */
+import { stack } from "../core/algebra.ts";
+import { blockNorms, expandWhole, LARGEST_SIDE } from "../formulas/matrices.ts";
+import type { RunFolder } from "../store/folder.ts";
+import { npyPieces } from "../store/npy.ts";
+import { RANDOM } from "../study/sweep.ts";
+import type { Learned } from "./analysis.ts";
+import type { PairResult, Results } from "./results.ts";
+
+/** A pair as part of a file name. A phase whose name is not safe on every file system goes by its number. */
+export function pairSlug({ phases }: Results, { a, b }: PairResult): string {
+  const names = [...phases.map(({ name }) => name), RANDOM];
+  const isSafe = (name: string): boolean =>
+    name === RANDOM ||
+    (/^\w+$/.test(name) && names.filter((other) => other.toLowerCase() === name.toLowerCase()).length === 1);
+  return [a, b].map((name) => (isSafe(name) ? name : `phase.${names.indexOf(name) + 1}`)).join("-");
+}
+
+/** Also enters the paths in `results`. */
+export async function writeLearned(folder: RunFolder, results: Results, learned: Learned[]): Promise<void> {
+  const save = async (path: string, matrix: Float64Array): Promise<string> => {
+    const side = Math.sqrt(matrix.length);
+    await folder.write(path, ...npyPieces(matrix, [side, side]));
+    return path;
+  };
+  for (const [index, { evidence, graph, pairs }] of learned.entries()) {
+    const probe = results.probes[index];
+    probe.edges = `graphs/${probe.name}.csv`;
+    await folder.write(
+      probe.edges,
+      [
+        "a,b,status,rho,weight\n",
+        ...graph.edges.map(({ a, b, status, rho, weight }) => `${a},${b},${status},${rho ?? ""},${weight}\n`),
+      ].join(""),
+    );
+
+    const { basis } = await evidence.language();
+    for (const { result, C } of pairs) {
+      if (result.rho === null || probe.kernel === "linear") continue;
+      const stem = `matrices/${probe.name}/${pairSlug(results, result)}`;
+      const expanded = await expandWhole(C, basis);
+      if (expanded) result.matrix = await save(`${stem}.npy`, stack(expanded));
+      else if (basis.size <= LARGEST_SIDE) {
+        result.compactMatrix = await save(`${stem}.compact.npy`, stack(await C.compact()));
+        const { spins, norms } = await blockNorms(C, basis);
+        result.blockNorms = { path: await save(`${stem}.blocks.npy`, norms), spins };
+      }
+    }
+  }
+}
+
+/** JSON has no infinity, so an open end of a range is written as the largest number. */
+export function writeResults(folder: RunFolder, results: Results): Promise<void> {
+  const finite = (_: string, value: unknown): unknown =>
+    Math.abs(typeof value === "number" ? value : 0) === Infinity
+      ? Math.sign(value as number) * Number.MAX_VALUE
+      : value;
+  return folder.write("results.json", JSON.stringify(results, finite, 1), "\n");
+}

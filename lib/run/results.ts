@@ -1,0 +1,69 @@
+/** The shape of `results.json`. */
+import type { Finding } from "../formulas/finding.ts";
+import type { BlockWeights } from "../formulas/tables.ts";
+import type { Graph } from "../graph/graphs.ts";
+import type { Status } from "../learning/machines.ts";
+import type { Boundary } from "../phases/boundaries.ts";
+import type { Headline } from "../phases/headline.ts";
+import type { Hierarchy } from "../phases/hierarchy.ts";
+import type { Tempering } from "../sampling/simulation.ts";
+import type { Thermodynamics } from "../sampling/thermodynamics.ts";
+import type { Parameters } from "../study/expression.ts";
+import type { Probe } from "../study/probes.ts";
+import type { Study } from "../study/schema.ts";
+import type { Space } from "../study/space.ts";
+
+/** The thermodynamics are there only for samples that tksvm made. */
+export interface PointResult extends Partial<Thermodynamics> {
+  parameters: Parameters;
+  /** Null in a crossover. */
+  phase: string | null;
+  samples: number;
+}
+
+/** The machine for two pooled phases. Paths are relative to the run folder. */
+export interface PairResult {
+  a: string;
+  b: string;
+  status: Status;
+  rho: number | null;
+  /** The expanded C. Null where there is none, it is too large, or there is no folder. */
+  matrix: string | null;
+  /** Where the expanded C is too large: C over the distinct monomials, and the norm of each block. */
+  compactMatrix?: string;
+  blockNorms?: { path: string; spins: number[][] };
+  blockWeights?: BlockWeights;
+  findings: Finding[];
+}
+
+export interface ProbeResult extends Probe, Omit<Graph, "edges"> {
+  /** How many pairs of points have each status. */
+  statuses: Record<Status, number>;
+  /** A table of the graph's edges. */
+  edges?: string;
+  pairs: PairResult[];
+}
+
+export interface PhaseResult {
+  name: string;
+  points: number[];
+  /** Its order parameters and constraints, without repetition. None for a paramagnet. */
+  findings: Headline[];
+}
+
+export interface Results extends Hierarchy {
+  format: number;
+  study: Study;
+  space: Space;
+  /** The lattice and, for sampled studies, the Hamiltonian, in words. */
+  description: string[];
+  points: PointResult[];
+  phases: PhaseResult[];
+  boundaries: Boundary[];
+  probes: ProbeResult[];
+  tempering: Tempering[];
+  /** What to know before trusting the above. */
+  notes: string[];
+  /** The samples that these results come from, with the random ones last. */
+  parts: { key: string; counts: [point: number, samples: number][]; file?: string }[];
+}

@@ -1,0 +1,118 @@
+/** Whole runs, in a folder that keeps every stage. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Context, type Options } from "../core/context.ts";
+import { TksvmError } from "../core/errors.ts";
+import { keyOf } from "../core/keys.ts";
+import { VERSION } from "../core/version.ts";
+import { drainParts } from "../sampling/drain.ts";
+import { Simulation } from "../sampling/simulation.ts";
+import type { Part } from "../sampling/source.ts";
+import { FolderCache } from "../store/cache.ts";
+import { readJson, RunFolder } from "../store/folder.ts";
+import { samplePath, storedParts } from "../store/samples.ts";
+import { parseStudy } from "../study/parse.ts";
+import type { StudyInput } from "../study/schema.ts";
+import { analyzeFeatures, featuresFor, sampledResults } from "./analysis.ts";
+import { writeLearned, writeResults } from "./outputs.ts";
+import { type Plan, planFor, sourceOf } from "./plan.ts";
+import type { Results } from "./results.ts";
+
+export interface RunOptions extends Options {
+  /** The run folder. It is made if need be. */
+  out: string;
+  /** The folder that paths in the study are relative to. The default is the working directory. */
+  base?: string;
+}
+
+export async function planOf(study: string | StudyInput, base = "."): Promise<Plan> {
+  const parsed = parseStudy(study);
+  return planFor(parsed, await sourceOf(parsed, base));
+}
+
+/** The source's parts by way of the folder. Only samples that tksvm makes are stored. */
+export function partsIn(
+  folder: string,
+  { study, source }: Plan,
+  keep = study.sampling.keep === "samples",
+): Part[] {
+  return source instanceof Simulation ? storedParts(folder, study, source, keep) : source.parts;
+}
+
+async function inFolder(
+  command: string,
+  study: string | StudyInput,
+  options: RunOptions,
+  work: (context: Context, plan: Plan, folder: RunFolder) => Promise<Results>,
+): Promise<Results> {
+  const plan = await planOf(study, options.base);
+  const key = keyOf(
+    VERSION,
+    command,
+    plan.study,
+    plan.source.parts.map((part) => part.key),
+  );
+  const context = new Context(options, new FolderCache(options.out));
+  return RunFolder.use(options.out, "exclusive", async (folder) => {
+    if (folder.isFinished(key)) return readResults(folder.path);
+    const results = await context.run(() => work(context, plan, folder));
+    for (const part of results.parts)
+      if (existsSync(join(folder.path, samplePath(part)))) part.file = samplePath(part);
+    await writeResults(folder, results);
+    if (command === "run") await writeReport(folder, results, options);
+    await folder.finish(key);
+    return results;
+  });
+}
+
+async function writeReport(
+  folder: RunFolder,
+  results: Results,
+  { signal, onProgress }: Options,
+): Promise<void> {
+  // The drawing libraries take a while to load, so only a run that draws loads them.
+  const { reportFiles } = await import("../report/report.ts");
+  for await (const [name, content, fraction] of reportFiles(results, folder.path)) {
+    signal?.throwIfAborted();
+    await folder.write(name, content);
+    onProgress?.({ stage: "report", fraction });
+  }
+}
+
+/** The results of a finished run. */
+export async function readResults(folder: string): Promise<Results> {
+  const path = join(folder, "results.json");
+  if (!existsSync(path))
+    throw new TksvmError(
+      "folder",
+      `${folder} holds no results. Give the folder of a finished run, or finish it with \`tksvm run\`.`,
+    );
+  return readJson<Results>(path);
+}
+
+/** Draws the report, the figures and the tables of a finished run again. */
+export async function report(folder: string, options: Options = {}): Promise<void> {
+  const results = await readResults(folder);
+  await RunFolder.use(folder, "exclusive", (held) => held.amend(() => writeReport(held, results, options)));
+}
+
+/** Runs every stage of a study, given as TOML text or as an object. Running again resumes. */
+export function run(study: string | StudyInput, options: RunOptions): Promise<Results> {
+  return inFolder("run", study, options, async (context, plan, folder) => {
+    const features = await featuresFor(context, plan, partsIn(folder.path, plan));
+    const { results, learned } = await analyzeFeatures(context, plan, features);
+    await writeLearned(folder, results, learned);
+    return results;
+  });
+}
+
+/** Only draws and stores the samples, and measures the thermodynamics. */
+export function sample(study: string | StudyInput, options: RunOptions): Promise<Results> {
+  return inFolder("sample", study, options, async (context, plan, folder) => {
+    const isStored = async (part: Part): Promise<boolean> => existsSync(join(folder.path, samplePath(part)));
+    await drainParts(context, "sampling", partsIn(folder.path, plan, true), isStored, async (part) => {
+      for await (const _ of part.batches(context));
+    });
+    return sampledResults(context, plan);
+  });
+}

@@ -1,0 +1,189 @@
+/** Each stage on its own, on arrays in memory. No files are involved. */
+import type { Table } from "apache-arrow";
+import { stack } from "../core/algebra.ts";
+import { Context, MemoryCache, type Options } from "../core/context.ts";
+import { refuse } from "../core/errors.ts";
+import { type SampleInput, setsOf, toSpins } from "../data/memory.ts";
+import { extractFeatures, type Features } from "../features/features.ts";
+import { Evidence } from "../formulas/finding.ts";
+import { expandWhole } from "../formulas/matrices.ts";
+import { type Graph, learnGraphs as graphsOf } from "../graph/graphs.ts";
+import { drainParts } from "../sampling/drain.ts";
+import { Simulation } from "../sampling/simulation.ts";
+import { type Part, PointList, type Source } from "../sampling/source.ts";
+import type { Thermodynamics } from "../sampling/thermodynamics.ts";
+import type { Parameters } from "../study/expression.ts";
+import { parseStudy } from "../study/parse.ts";
+import { type Probe, probesOf } from "../study/probes.ts";
+import type { StudyInput } from "../study/schema.ts";
+import { sampleWidth, type Space, spaceOf } from "../study/space.ts";
+import type { Phase } from "../study/sweep.ts";
+import { analyzeFeatures, featuresFor, learnPairs, phasesFor, poolsOf } from "./analysis.ts";
+import { type Plan, planFor, sourceOf } from "./plan.ts";
+import type { PairResult, Results } from "./results.ts";
+
+/** The samples of one point of a sweep, and what was measured while they were drawn. */
+export interface SimulatedPoint extends Thermodynamics {
+  parameters: Parameters;
+  /** By sample, site and component. */
+  spins: Float32Array;
+}
+
+/** Runs the Monte Carlo of a study. */
+export async function simulate(study: string | StudyInput, options: Options = {}): Promise<SimulatedPoint[]> {
+  const parsed = parseStudy(study);
+  const source = new Simulation(spaceOf(parsed), parsed);
+  const width = sampleWidth(source.space);
+  const spins = source.points.map(() => new Float32Array(parsed.sampling.samples * width));
+  const filled = source.points.map(() => 0);
+  const starts = new Map(
+    source.parts.map((part) => [
+      part,
+      new Map(
+        [...part.counts].map(([point, count]) => [point, (filled[point] += count * width) - count * width]),
+      ),
+    ]),
+  );
+  return new Context(options).run(async (context) => {
+    await drainParts(
+      context,
+      "sampling",
+      source.parts,
+      async () => false,
+      async (part) => {
+        const next = starts.get(part)!;
+        for await (const batch of part.batches(context)) {
+          spins[batch.point].set(batch.spins, next.get(batch.point));
+          next.set(batch.point, next.get(batch.point)! + batch.spins.length);
+        }
+      },
+    );
+    const { thermodynamics } = await source.measurements(context);
+    return source.points.map((parameters, point) => ({
+      parameters,
+      spins: spins[point],
+      ...thermodynamics[point],
+    }));
+  });
+}
+
+/** Turns each set into features as it comes, leaving them in the context's cache, and keeps no spins. */
+export async function absorb(
+  context: Context,
+  space: Space,
+  probes: Probe[],
+  samples: SampleInput | Table,
+): Promise<Source> {
+  const [points, parts] = [new PointList(), [] as Part[]];
+  for await (const set of setsOf(samples)) {
+    const label = `samples[${parts.length}]`;
+    let spins = toSpins(label, space, set.spins);
+    const point = points.add(label, set.parameters);
+    const counts = new Map([[point, spins.length / sampleWidth(space)]]);
+    parts.push({
+      key: label,
+      counts,
+      cost: 1,
+      group: label,
+      batches: async function* () {
+        yield { point, spins };
+      },
+    });
+    await extractFeatures(context, "", space, parts.slice(-1), probes);
+    spins = new Float32Array(0);
+  }
+  if (parts.length === 0) refuse("samples", "there are none. Give at least one set.");
+  return { space, points: points.points, parts, symmetrized: false };
+}
+
+/** The features of all samples, which the later stages work on. */
+export interface FeatureSet {
+  points: Parameters[];
+  /** For each probe. The last entry of its `rows` is the random class. */
+  probes: Features[];
+  /** @internal */
+  plan: Plan;
+}
+
+/** The features of `samples` for the study's probes. Without `samples`, the study makes or reads its own. */
+export async function computeFeatures(
+  study: string | StudyInput,
+  samples?: SampleInput | Table,
+  options: Options = {},
+): Promise<FeatureSet> {
+  const parsed = parseStudy(study);
+  return new Context(options, samples && new MemoryCache()).run(async (context) => {
+    const space = spaceOf(parsed);
+    const plan = planFor(
+      parsed,
+      samples
+        ? await absorb(context, space, probesOf(space, parsed.probe), samples)
+        : await sourceOf(parsed, "."),
+    );
+    return { points: plan.source.points, probes: await featuresFor(context, plan, plan.source.parts), plan };
+  });
+}
+
+/** For each probe, a machine between every two points, and the Fiedler vector of their graph. */
+export function learnGraphs({ plan, probes, points }: FeatureSet, options: Options = {}): Promise<Graph[]> {
+  return new Context(options).run((context) =>
+    graphsOf(context, probes, plan.layout, plan.study.graph, points.length),
+  );
+}
+
+/** The study's `[phases]`, or else those that the graphs show. */
+export function findPhases(
+  { plan, probes }: FeatureSet,
+  graphs: Graph[],
+  options: Options = {},
+): Promise<Phase[]> {
+  return new Context(options).run((context) =>
+    phasesFor(
+      plan,
+      probes.map((features) => new Evidence(context, features, plan.source)),
+      graphs,
+    ),
+  );
+}
+
+/** The machine for two phases, and what it says. */
+export interface LearnedPair extends Omit<PairResult, "matrix" | "compactMatrix" | "blockNorms"> {
+  probe: string;
+  /** The expanded C, row by row. Null if there is none, or its side exceeds 3072. */
+  matrix: Float64Array | null;
+}
+
+/** For each probe, a machine between every two of the phases and `Tinf`, with its formulas. */
+export function learnFormulas(
+  { plan, probes, points }: FeatureSet,
+  phases: Phase[],
+  options: Options = {},
+): Promise<LearnedPair[]> {
+  if (phases.some((phase) => phase.points.length === 0 || phase.points.some((point) => !(point in points))))
+    refuse("phases", `each phase needs points, numbered from 0 to ${points.length - 1}`);
+  return new Context(options).run(async (context) => {
+    const learned: LearnedPair[] = [];
+    for (const features of probes) {
+      const evidence = new Evidence(context, features, plan.source);
+      for (const { result, C } of await learnPairs(
+        evidence,
+        poolsOf(phases, points.length),
+        plan.study.pooling.nu,
+      )) {
+        const matrix = await expandWhole(C, (await evidence.language()).basis);
+        learned.push({ ...result, probe: features.probe.name, matrix: matrix ? stack(matrix) : null });
+      }
+    }
+    return learned;
+  });
+}
+
+/** Every stage at once. Without `samples`, the study makes or reads its own. */
+export async function analyze(
+  study: string | StudyInput,
+  samples?: SampleInput | Table,
+  options: Options = {},
+): Promise<Results> {
+  const { plan, probes } = await computeFeatures(study, samples, options);
+  return new Context(options).run(async (context) => (await analyzeFeatures(context, plan, probes)).results);
+}

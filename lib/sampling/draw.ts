@@ -1,0 +1,82 @@
+/** Takes samples from chains in equilibrium, and measures on the way. */
+import type { Native } from "../core/addon.ts";
+import { seedOf } from "../core/keys.ts";
+import { range, sum } from "../core/numbers.ts";
+import type { Chains, Ensemble, Stretch } from "./chains.ts";
+import { joined, type Moments, OBSERVABLES } from "./series.ts";
+import { type Batch, BATCH_NUMBERS } from "./source.ts";
+
+/** A block runs every chain for this many strides, however many samples are kept. */
+export const ROUNDS = 32;
+/** With more memory than this, running longer between samples hardly helps. */
+const STUCK = 0.6;
+
+export interface Block {
+  chains: Chains;
+  symmetry: Native.Symmetry;
+  ensemble: Ensemble;
+  name: string;
+  /** The points to sample, and their places among the ensemble's temperatures. */
+  points: number[];
+  places: number[];
+  samples: number;
+  /** The numbers in a sample. */
+  width: number;
+  longestStride: number;
+}
+
+/** What the chains did during a block. */
+export interface Measurement {
+  /** By point and observable. */
+  moments: Moments[][];
+  steps: number;
+  drifting: boolean;
+  ladder?: { temperatures: number[]; acceptance: number[]; roundTrips: number };
+}
+
+export async function* draw(block: Block): AsyncGenerator<Batch, Measurement> {
+  const { chains, ensemble, name, points, places, width } = block;
+  const { temperatures, memory } = ensemble;
+  // Samples lie 1.5 × 2τ apart.
+  const apart = Math.min(1.5 * memory * ensemble.steps, block.longestStride / (memory > STUCK ? 8 : 1));
+  const interval = apart > 8 && temperatures.length === 1 ? 4 : 2;
+  const stride = Math.max(1, Math.round(apart / interval));
+  const fitting = BATCH_NUMBERS / (points.length * chains.count * width);
+  const rounds = Math.min(ROUNDS, 2 ** Math.max(0, Math.floor(Math.log2(fitting))));
+  const perCall = rounds * chains.count;
+
+  const state = ensemble.state.slice();
+  const buffer = new Float32Array(points.length * perCall * width);
+  const stretches: Stretch[] = [];
+  for (const call of range(ROUNDS / rounds)) {
+    const wanted = Math.min(perCall, block.samples - call * perCall);
+    const schedule = {
+      temperatures,
+      interval,
+      measurements: rounds * stride,
+      stride,
+      sampled: wanted > 0 ? places : [],
+    };
+    stretches.push(await chains.advance([name, call], state, schedule, buffer));
+    for (const [k, point] of wanted > 0 ? points.entries() : []) {
+      const spins = buffer.subarray(k * perCall * width, (k * perCall + wanted) * width);
+      await chains.context.workers.symmetrize(block.symmetry, seedOf(name, call, k), spins);
+      yield { point, spins };
+    }
+  }
+
+  const offers = ROUNDS * stride * chains.count;
+  const ladder = {
+    temperatures,
+    acceptance: temperatures.slice(1).map((_, k) => sum(stretches.map(({ swaps }) => swaps[k])) / offers),
+    roundTrips: sum(stretches.map(({ roundTrips }) => roundTrips)),
+  };
+  return {
+    moments: places.map((place) =>
+      range(OBSERVABLES).map((k) => joined(stretches.map(({ moments }) => moments[place][k]))),
+    ),
+    steps: ROUNDS * stride * interval,
+    drifting: ensemble.drifting,
+    ladder: temperatures.length > 1 ? ladder : undefined,
+  };
+}

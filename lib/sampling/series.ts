@@ -1,0 +1,67 @@
+/** Statistics of time series from independent chains. Every error bar is the spread between chains. */
+import { estimate, type Estimate, mean, range, variance } from "../core/numbers.ts";
+
+/** Energy per site, |m|, and two invariants that are slow wherever an order forms. */
+export const OBSERVABLES = 4;
+
+/** The mean and the variance over time of one observable, for each chain. */
+export interface Moments {
+  means: number[];
+  variances: number[];
+}
+
+/** The series of each chain, by temperature and observable. */
+export function splitSeries(series: Float64Array, temperatures: number, chains: number): Float64Array[][][] {
+  const length = series.length / (temperatures * OBSERVABLES * chains);
+  let start = 0;
+  return range(temperatures).map(() =>
+    range(OBSERVABLES).map(() => range(chains).map(() => series.subarray(start, (start += length)))),
+  );
+}
+
+export function momentsOf(chains: Float64Array[]): Moments {
+  return { means: chains.map(mean), variances: chains.map(variance) };
+}
+
+/** The moments over several equally long stretches of the same chains. */
+export function joined(stretches: Moments[]): Moments {
+  const chains = range(stretches[0].means.length);
+  const means = chains.map((chain) => stretches.map((stretch) => stretch.means[chain]));
+  return {
+    means: means.map(mean),
+    variances: chains.map(
+      (chain) => mean(stretches.map(({ variances }) => variances[chain])) + variance(means[chain]),
+    ),
+  };
+}
+
+/** Each chain's estimate of the variance, taken about the mean of all chains. */
+export function fluctuation({ means, variances }: Moments): Estimate {
+  const centre = mean(means);
+  const unbiased = means.length / (means.length - 1);
+  return estimate(variances.map((within, chain) => within + unbiased * (means[chain] - centre) ** 2));
+}
+
+/** Differences below this, in an observable of order one, are rounding. */
+const ROUNDING = 2e-7;
+
+/**
+ * The share of the variance that lies between the chains' means. It is 2τ / length for chains that
+ * mix with the autocorrelation time τ, and 1 for chains that are frozen.
+ */
+export function memory(moments: Moments): number {
+  const between = estimate(moments.means).error ** 2 * moments.means.length;
+  return between / (fluctuation(moments).mean + (ROUNDING * mean(moments.means)) ** 2 + Number.MIN_VALUE);
+}
+
+/** Whether the two halves of the series differ by more than their error bars. */
+export function drifts(chains: Float64Array[]): boolean {
+  const half = chains[0].length / 2;
+  const [early, late] = [0, half].map((start) =>
+    estimate(chains.map((chain) => mean(chain.subarray(start, start + half)))),
+  );
+  return (
+    Math.abs(early.mean - late.mean) >
+    3.5 * Math.hypot(early.error, late.error) + ROUNDING * Math.abs(late.mean)
+  );
+}

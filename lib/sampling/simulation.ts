@@ -1,0 +1,235 @@
+/** A sweep, as a source of samples. Nothing is computed until a part is asked for. */
+import type { Native } from "../core/addon.ts";
+import type { Context } from "../core/context.ts";
+import { refuse } from "../core/errors.ts";
+import { keyOf } from "../core/keys.ts";
+import { groupBy, range, sum } from "../core/numbers.ts";
+import { siteCount } from "../lattice/lattice.ts";
+import { type Hamiltonian, modelOf } from "../model/model.ts";
+import { describePoint, type Parameters } from "../study/expression.ts";
+import type { Study } from "../study/schema.ts";
+import { sampleWidth, type Space } from "../study/space.ts";
+import { sweepPoints } from "../study/sweep.ts";
+import { Annealing } from "./annealing.ts";
+import { Chains, type Ensemble } from "./chains.ts";
+import { draw, type Measurement, ROUNDS } from "./draw.ts";
+import type { Batch, Part, Source } from "./source.ts";
+import { temper } from "./tempering.ts";
+import { type Thermodynamics, thermodynamicsOf } from "./thermodynamics.ts";
+
+/** Changes whenever the same settings would give other samples. */
+const SAMPLER_VERSION = 1;
+/** Below this temperature, relative to the couplings, single precision loses the fluctuations. */
+const COLDEST = 1e-7;
+
+/** One tempering ladder. `acceptance[k]` is that of swaps between temperatures k and k + 1. */
+export interface Tempering {
+  points: number[];
+  temperatures: number[];
+  acceptance: number[];
+  roundTrips: number;
+}
+
+interface Engine {
+  chains: Chains;
+  annealing: Annealing;
+  symmetry: Native.Symmetry;
+}
+
+/** The points that share a Hamiltonian, and the chains that they share while any is being sampled. */
+interface Line {
+  key: string;
+  hamiltonian: Hamiltonian;
+  engine?: Engine;
+  /** Parts that have asked for the engine and not finished. */
+  users: number;
+}
+
+/** The points that are sampled together: one when annealing, a whole line when tempering. */
+interface Stage {
+  key: string;
+  line: Line;
+  points: number[];
+  temperatures: number[];
+  parts: Part[];
+}
+
+export class Simulation implements Source {
+  readonly space: Space;
+  readonly points: Parameters[];
+  readonly parts: Part[];
+  readonly symmetrized = true;
+  readonly #settings: Study["sampling"];
+  readonly #stages: Stage[];
+  readonly #measured = new Map<string, Measurement>();
+
+  constructor(space: Space, { model, sweep, sampling }: Study) {
+    if (!sweep)
+      refuse(
+        "sweep",
+        "this is missing. Add [sweep] with the temperatures T, or [data] with your own samples.",
+      );
+    this.space = space;
+    this.points = sweepPoints(sweep);
+    this.#settings = sampling;
+    if (!("T" in this.points[0]) && !model.gauge)
+      refuse("sweep.T", "this is missing. Add the temperature, such as T = [0.5, 1, 2].");
+    const hamiltonianAt = modelOf(space, model);
+    const entries = this.points.map((parameters, point) => {
+      const hamiltonian = hamiltonianAt(parameters);
+      const temperature = (parameters.T ?? 1) / hamiltonian.scale;
+      if (!(temperature >= COLDEST))
+        refuse(
+          "sweep.T",
+          `${describePoint(parameters)} is too cold. Use T ≥ ${(COLDEST * hamiltonian.scale).toPrecision(1)} with these couplings.`,
+        );
+      const key = keyOf(
+        SAMPLER_VERSION,
+        space,
+        hamiltonian.couplings,
+        sampling.seed,
+        sampling.chains,
+        sampling.steps,
+      );
+      return { point, hamiltonian, temperature: Math.min(temperature, 1e20), key };
+    });
+    this.#stages = groupBy(entries, ({ key }) => key).flatMap((members) => {
+      const line = { key: members[0].key, hamiltonian: members[0].hamiltonian, users: 0 };
+      const sorted = members.toSorted((a, b) => b.temperature - a.temperature);
+      return (sampling.method === "tempering" ? [sorted] : sorted.map((member) => [member])).map((together) =>
+        this.#stage(
+          line,
+          together.map(({ point }) => point),
+          together.map(({ temperature }) => temperature),
+        ),
+      );
+    });
+    this.parts = this.#stages.flatMap(({ parts }) => parts);
+  }
+
+  #stage(line: Line, points: number[], temperatures: number[]): Stage {
+    const { samples, chains, steps } = this.#settings;
+    const stage: Stage = { key: keyOf(line.key, temperatures), line, points, temperatures, parts: [] };
+    const perBlock = ROUNDS * chains;
+    // A rough number of steps: chains slow down as they get colder, up to the cap.
+    const effort = sum(temperatures.map((T) => Math.min(steps / 2, 100 + 20 / T)));
+    stage.parts = range(Math.ceil(samples / perBlock)).map((block) => {
+      const count = Math.min(perBlock, samples - block * perBlock);
+      const name = keyOf(stage.key, block);
+      let ensemble: Promise<Ensemble> | undefined;
+      const prepare = (context: Context): Promise<Ensemble> => (ensemble ??= this.#ensemble(context, stage));
+      return {
+        // Two points can share a Hamiltonian and a temperature, yet their files name different parameters.
+        key: keyOf(
+          name,
+          count,
+          points.map((point) => this.points[point]),
+        ),
+        counts: new Map(points.map((point) => [point, count])),
+        cost:
+          effort * (block === 0 ? 1.5 : 0.5) * line.hamiltonian.cost * siteCount(this.space.lattice) * chains,
+        group: line.key,
+        prepare,
+        batches: (context) =>
+          this.#batches(
+            context,
+            stage,
+            name,
+            count,
+            prepare(context).finally(() => (ensemble = undefined)),
+          ),
+      };
+    });
+    return stage;
+  }
+
+  /** The equilibrations under way, which the blocks of a stage share. */
+  readonly #pending = new Map<string, Promise<Ensemble>>();
+
+  #ensemble(context: Context, { key, line, temperatures }: Stage): Promise<Ensemble> {
+    const { steps, chains: count } = this.#settings;
+    line.users++;
+    if (!line.engine) {
+      const chains = new Chains(context, line.hamiltonian.system(), count);
+      line.engine = {
+        chains,
+        annealing: new Annealing(chains, line.key, steps),
+        symmetry: line.hamiltonian.symmetry(),
+      };
+    }
+    const { chains, annealing } = line.engine;
+    if (!this.#pending.has(key)) {
+      const ladder = {
+        chains,
+        annealing,
+        name: key,
+        sites: siteCount(this.space.lattice),
+        temperatures,
+        steps: 2 * steps,
+      };
+      const work =
+        temperatures.length === 1
+          ? annealing.at(temperatures[0])
+          : context.remember("chains", key, () => temper(ladder));
+      this.#pending.set(key, work);
+    }
+    return this.#pending.get(key)!;
+  }
+
+  async *#batches(
+    context: Context,
+    stage: Stage,
+    name: string,
+    samples: number,
+    ready: Promise<Ensemble>,
+  ): AsyncGenerator<Batch> {
+    const { line, points } = stage;
+    const ensemble = await ready;
+    let place = -1;
+    const places = stage.temperatures.map((T) => (place = ensemble.temperatures.indexOf(T, place + 1)));
+    const longestStride = this.#settings.steps / 32;
+    const measurement = yield* draw({
+      ...line.engine!,
+      ensemble,
+      name,
+      points,
+      places,
+      samples,
+      width: sampleWidth(this.space),
+      longestStride,
+    });
+    this.#measured.set(name, measurement);
+    await context.cache.put("measurements", name, measurement);
+    if (stage.parts.every((_, block) => this.#measured.has(keyOf(stage.key, block))))
+      this.#pending.delete(stage.key);
+    if (--line.users === 0) line.engine = undefined;
+  }
+
+  /** What was measured while the parts were drawn, now or in an earlier run. */
+  async measurements(
+    context: Context,
+  ): Promise<{ thermodynamics: Thermodynamics[]; tempering: Tempering[] }> {
+    const [thermodynamics, tempering]: [Thermodynamics[], Tempering[]] = [[], []];
+    for (const { key, line, points, parts } of this.#stages) {
+      const blocks = await context.map(parts, context.threads, async (part, block) => {
+        const name = keyOf(key, block);
+        const known =
+          this.#measured.get(name) ?? (await context.cache.get<Measurement>("measurements", name));
+        if (!known) for await (const _ of part.batches(context));
+        return known ?? this.#measured.get(name)!;
+      });
+      const { scale } = line.hamiltonian;
+      const conditions = { scale, sites: siteCount(this.space.lattice), samples: this.#settings.samples };
+      for (const [place, point] of points.entries())
+        thermodynamics[point] = thermodynamicsOf(blocks, {
+          ...conditions,
+          place,
+          temperature: this.points[point].T ?? 1,
+        });
+      const { ladder } = blocks[0];
+      if (ladder)
+        tempering.push({ ...ladder, points, temperatures: ladder.temperatures.map((T) => T * scale) });
+    }
+    return { thermodynamics, tempering };
+  }
+}

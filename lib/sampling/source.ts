@@ -1,0 +1,65 @@
+/** What the later stages know of samples, whoever made them. */
+import type { Context } from "../core/context.ts";
+import { TksvmError } from "../core/errors.ts";
+import type { Parameters } from "../study/expression.ts";
+import type { Space } from "../study/space.ts";
+import { MAX_POINTS } from "../study/sweep.ts";
+
+/** Samples of one point, by sample, site, vector and component. Valid until the next batch is asked for. */
+export interface Batch {
+  point: number;
+  spins: Float32Array;
+}
+
+/** Samples that are made, or read, in one go. */
+export interface Part {
+  /** Names the samples: equal keys mean equal numbers. */
+  key: string;
+  /** How many samples it has of which points. */
+  counts: Map<number, number>;
+  /** Its share of the work, in any unit. */
+  cost: number;
+  /** Parts of one group share their preparation, and belong on one machine. */
+  group: string;
+  /** Does the work that comes before the first batch. */
+  prepare?(context: Context): Promise<unknown>;
+  batches(context: Context): AsyncIterable<Batch>;
+}
+
+export interface Source {
+  space: Space;
+  points: Parameters[];
+  parts: Part[];
+  /** Whether each sample was turned by a random symmetry, so that no order survives in a mean. */
+  symmetrized: boolean;
+}
+
+/** The distinct points among those of many samples, in the order of their first appearance. */
+export class PointList {
+  readonly points: Parameters[] = [];
+  readonly #places = new Map<string, number>();
+
+  /** The index of a point. `where` names the sample in an error. */
+  add(where: string, parameters: Parameters): number {
+    const names = Object.keys(this.points[0] ?? parameters ?? {});
+    const given = Object.keys(parameters ?? {});
+    if (given.length !== names.length || names.some((name) => !Number.isFinite(parameters[name])))
+      throw new TksvmError(
+        "data",
+        `${where}: the parameters must be ${names.join(", ")}, each a finite number`,
+      );
+    const key = names.map((name) => parameters[name]).join();
+    if (!this.#places.has(key)) {
+      if (this.points.length === MAX_POINTS)
+        throw new TksvmError(
+          "limit",
+          `${where}: the samples have more than ${MAX_POINTS} distinct points. A parameter must be equal for many samples.`,
+        );
+      this.#places.set(key, this.points.push({ ...parameters }) - 1);
+    }
+    return this.#places.get(key)!;
+  }
+}
+
+/** A batch holds about this many numbers at most. */
+export const BATCH_NUMBERS = 2 ** 22;

@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { crc32 } from "node:zlib";
+import type { RecordBatch } from "apache-arrow";
+import type { Cache } from "../core/context.ts";
+import { ArrowDraft, column, listColumn, listValues, type Numbers, readArrow } from "./arrow.ts";
+import { bytesOf } from "./files.ts";
+
+/** An empty buffer would reset zlib's running checksum. */
+const checksum = (json: string, arrays: Numbers[]): number =>
+  arrays.reduce((crc, array) => (array.length ? crc32(bytesOf(array), crc) : crc), crc32(json));
+
+/** Each value is an Arrow file of one row: JSON in the metadata, and a column for each typed array in it. */
+export class FolderCache implements Cache {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  #path(kind: string, key: string): string {
+    return join(this.#folder, "cache", kind, `${key}.arrow`);
+  }
+
+  async get<T extends object>(kind: string, key: string): Promise<T | undefined> {
+    if (!existsSync(this.#path(kind, key))) return undefined;
+    for await (const value of readArrow(this.#path(kind, key), decode)) return value as T;
+  }
+
+  async put(kind: string, key: string, value: object): Promise<void> {
+    const arrays: Numbers[] = [];
+    const json = JSON.stringify(value, (_, item) =>
+      ArrayBuffer.isView(item) ? { $column: arrays.push(item as Numbers) - 1 } : item,
+    );
+    const draft = new ArrowDraft(this.#path(kind, key), { "tksvm.value": json });
+    const columns = arrays.map((array, index) => [index, listColumn(array, array.length, 1)]);
+    await draft.write({
+      ...Object.fromEntries(columns),
+      crc32: column(Uint32Array.of(checksum(json, arrays))),
+    });
+    await draft.commit();
+  }
+}
+
+function decode(batch: RecordBatch): unknown {
+  const json = batch.schema.metadata.get("tksvm.value")!;
+  const arrays = Array.from({ length: batch.numCols - 1 }, (_, index) =>
+    listValues(batch.getChildAt(index)!),
+  );
+  if (checksum(json, arrays) !== batch.getChild("crc32")!.get(0)) throw new Error("wrong checksum");
+  return JSON.parse(json, (_, item) => (item?.$column === undefined ? item : arrays[item.$column]));
+}

@@ -1,0 +1,93 @@
+import { randomUUID } from "node:crypto";
+import { type FileHandle, mkdir, open, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
+import { TksvmError } from "../core/errors.ts";
+
+/** The version of everything in a run folder. `docs/run-folder.md` describes it. */
+export const FORMAT = 1;
+
+/** The ending of a file that is still being written. */
+export const PARTIAL = ".tksvm-partial";
+
+export function checkFormat(path: string, format: unknown): void {
+  if (Number(format) > FORMAT)
+    throw new TksvmError(
+      "folder",
+      `${path} has format ${format}, and this tksvm reads up to ${FORMAT}. Update tksvm, or use another folder.`,
+    );
+}
+
+export function damaged(path: string, cause: unknown): TksvmError {
+  if (cause instanceof TksvmError) return cause;
+  return new TksvmError(
+    "folder",
+    `${path} is damaged or cut short. Delete it and run again; it will be made anew.`,
+    { cause },
+  );
+}
+
+/** Turns a refusal by the system into an error that names the file and the mend. */
+export function unwritable(path: string, error: unknown): unknown {
+  const { code, syscall, message } = error as NodeJS.ErrnoException;
+  if (!syscall) return error;
+  const advice = ["ENOSPC", "EDQUOT", "EFBIG"].includes(code!)
+    ? 'there is no room on the disk. What was finished is kept: free some space, or set keep = "features" in [sampling], and run again.'
+    : `${message.split(",")[0]}. Choose a folder that you can write to.`;
+  return new TksvmError("folder", `Cannot write ${path}: ${advice}`, { cause: error });
+}
+
+/** A file that is written aside, and appears under its name whole or not at all. */
+export class Draft {
+  readonly #path: string;
+  readonly #aside: string;
+  #handle?: FileHandle;
+
+  constructor(path: string) {
+    this.#path = path;
+    this.#aside = `${path}.${randomUUID().slice(0, 8)}${PARTIAL}`;
+  }
+
+  async append(bytes: Uint8Array | string): Promise<void> {
+    await this.#guarded(async () => {
+      if (!this.#handle) await mkdir(dirname(this.#path), { recursive: true });
+      this.#handle ??= await open(this.#aside, "wx");
+      // One call takes it all unless the disk fills; writeFile goes on in small pieces, or fails.
+      const buffer = typeof bytes === "string" ? Buffer.from(bytes) : bytes;
+      const { bytesWritten } = await this.#handle.write(buffer, 0, Math.min(buffer.length, 2 ** 30));
+      if (bytesWritten < buffer.length) await this.#handle.writeFile(buffer.subarray(bytesWritten));
+    });
+  }
+
+  async commit(): Promise<void> {
+    await this.#guarded(async () => {
+      await this.#handle?.close();
+      await rename(this.#aside, this.#path);
+      this.#handle = undefined;
+    });
+  }
+
+  /** Does nothing after `commit`. */
+  async discard(): Promise<void> {
+    if (!this.#handle) return;
+    await this.#handle.close().catch(() => {});
+    await rm(this.#aside, { force: true });
+  }
+
+  async #guarded(work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      await this.discard();
+      throw unwritable(this.#path, error);
+    }
+  }
+}
+
+export async function writeWhole(path: string, ...pieces: (Uint8Array | string)[]): Promise<void> {
+  const draft = new Draft(path);
+  for (const piece of pieces) await draft.append(piece);
+  await draft.commit();
+}
+
+export const bytesOf = (view: ArrayBufferView): Uint8Array =>
+  new Uint8Array(view.buffer, view.byteOffset, view.byteLength);

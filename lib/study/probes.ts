@@ -1,0 +1,129 @@
+import { refuse } from "../core/errors.ts";
+import { product, range } from "../core/numbers.ts";
+import { type ClusterShape, clusterSites, isBlock } from "../lattice/clusters.ts";
+import type { Study } from "./schema.ts";
+import type { Space } from "./space.ts";
+
+export const MAX_FEATURES = 2_000_000;
+
+/** A cluster and a rank, with everything that follows from them. */
+export interface Probe {
+  /** Such as `cell-2`. */
+  name: string;
+  cluster: ClusterShape;
+  rank: number;
+  sliding: boolean;
+  /** Whether a monomial takes at most one factor from each site. */
+  distinct: boolean;
+  kernel: "quadratic" | "linear";
+  /** The vectors in one cluster. */
+  spins: number;
+  /** The number of features. */
+  dimension: number;
+}
+
+type ProbeTable = Study["probe"][number];
+
+const binomial = (n: number, k: number): number =>
+  Math.round(product(range(k).map((i) => (n - i) / (i + 1))));
+
+function describe(space: Space, table: ProbeTable, index: number): Probe {
+  const { cluster, rank, sliding = false, distinct = false, kernel = "quadratic" } = table;
+  const sites = isBlock(cluster)
+    ? product(cluster) * space.lattice.basis.length
+    : clusterSites(space.lattice, cluster).length;
+  const components = space.vectors * space.dimension;
+  const dimension = distinct
+    ? binomial(sites, rank) * components ** rank
+    : binomial(sites * components + rank - 1, rank);
+  const shape =
+    typeof cluster === "string" ? cluster : isBlock(cluster) ? cluster.join("x") : `cluster${index + 1}`;
+  return {
+    name: `${table.name ?? shape}-${rank}`,
+    cluster,
+    rank,
+    sliding,
+    distinct,
+    kernel,
+    spins: sites * space.vectors,
+    dimension,
+  };
+}
+
+function checkCluster(key: string, { lattice }: Space, { cluster, sliding }: ProbeTable): void {
+  if (typeof cluster === "string") return;
+  const { size, basis, periodic } = lattice;
+  if (isBlock(cluster)) {
+    if (cluster.length !== size.length)
+      refuse(key, `give ${size.length} numbers, one for each axis of this lattice`);
+    if (
+      cluster.some(
+        (cells, axis) => cells > size[axis] || (periodic[axis] && !sliding && size[axis] % cells !== 0),
+      )
+    )
+      refuse(
+        key,
+        `blocks of ${cluster.join(" × ")} cells do not tile ${size.join(" × ")}. Choose divisors of lattice.size, or change it.`,
+      );
+    return;
+  }
+  if (cluster.some((site) => site.length !== size.length + 1 || !(site[size.length] in basis)))
+    refuse(
+      key,
+      `give each site as ${size.length} cell coordinates and then a sublattice from 0 to ${basis.length - 1}`,
+    );
+  if (new Set(cluster.map(String)).size < cluster.length) refuse(key, "a site is listed twice. Remove one.");
+  for (const [axis, cells] of size.entries()) {
+    const places = cluster.map((site) => site[axis]);
+    if (Math.max(...places) - Math.min(...places) >= cells)
+      refuse(key, "the cluster is larger than the lattice. Raise lattice.size.");
+  }
+}
+
+/** The study's probes, or a choice of cheap ones if it names none. */
+export function probesOf(space: Space, tables: ProbeTable[]): Probe[] {
+  if (tables.length === 0) return automaticProbes(space);
+  const names = new Set<string>();
+  return tables.map((table, index) => {
+    const key = `probe[${index}]`;
+    checkCluster(`${key}.cluster`, space, table);
+    const probe = describe(space, table, index);
+    if (probe.dimension < 1)
+      refuse(key, "there are no monomials on distinct sites. Use a cluster of at least `rank` sites.");
+    if (probe.dimension > MAX_FEATURES)
+      refuse(
+        key,
+        `${probe.dimension.toPrecision(3)} features are more than the limit of ${MAX_FEATURES}. Lower the rank, or use a smaller cluster.`,
+      );
+    if (names.has(probe.name.toLowerCase()))
+      refuse(key, `${probe.name} is there twice. Remove one, or give it a name.`);
+    names.add(probe.name.toLowerCase());
+    return probe;
+  });
+}
+
+/** The most features of a probe that nobody asked for: at rank 1, at higher ranks, and there on a block. */
+const AFFORDABLE = { dipolar: 400, cell: 200, block: 100 };
+
+/** Ranks 1 to 3 on the site and the cell, and ranks 1 and 2 on small blocks, the cheapest first. */
+function automaticProbes(space: Space): Probe[] {
+  const { size, basis, periodic } = space.lattice;
+  const tiles = (cells: number): boolean =>
+    size.every((n, axis) => n === 1 || (periodic[axis] ? n % cells === 0 : n >= cells));
+  const blocks = [2, 3].filter(tiles).map((cells) => size.map((n) => Math.min(n, cells)));
+  const shapes: ClusterShape[] = [
+    "site",
+    ...(basis.length > 1 ? ["cell" as const] : []),
+    ...blocks.filter((block) => product(block) > 1),
+  ];
+  const isAffordable = ({ cluster, rank, dimension }: Probe): boolean =>
+    rank === 1
+      ? dimension <= AFFORDABLE.dipolar
+      : isBlock(cluster)
+        ? rank === 2 && dimension <= AFFORDABLE.block
+        : dimension <= AFFORDABLE.cell;
+  return shapes
+    .flatMap((cluster) => [1, 2, 3].map((rank) => describe(space, { cluster, rank }, 0)))
+    .filter((probe) => isAffordable(probe) && (space.dimension > 1 || probe.rank <= probe.spins))
+    .toSorted((a, b) => a.dimension - b.dimension);
+}

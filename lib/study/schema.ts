@@ -1,0 +1,141 @@
+/** The shape of a study file. `docs/study.md` explains each key; `plan.ts` checks how they fit. */
+import { z } from "zod";
+import { CRYSTALS } from "../lattice/catalog.ts";
+
+/** A choice of words, in any letter case. */
+function word<const T extends readonly string[]>(...choices: T) {
+  const canonical = (text: string): string =>
+    choices.find((c) => c.toLowerCase() === text.trim().toLowerCase()) ?? text;
+  return z.string().transform(canonical).pipe(z.enum(choices));
+}
+
+const whole = (min: number, max: number) => z.number().int().min(min).max(max);
+const either = <const T extends readonly z.ZodType[]>(error: string, ...options: T) =>
+  z.union(options, { error });
+const short = <T extends z.ZodType>(item: T) => z.array(item).min(1).max(3);
+
+const value = either("give a number, or an expression in quotes", z.number(), z.string().max(1000));
+const tensor = either("give a number, a diagonal or a matrix", value, short(value), short(short(value)));
+const offset = whole(-1000, 1000);
+
+const lattice = z.strictObject({
+  name: word(...Object.keys(CRYSTALS)).optional(),
+  vectors: short(short(value)).optional(),
+  basis: z.array(short(value)).min(1).max(64).optional(),
+  size: either(
+    "give the number of cells along each axis, such as [16, 16]",
+    whole(1, 1e7),
+    short(whole(1, 1e7)),
+  ),
+  boundary: either(
+    'give "periodic", "open", or one for each axis',
+    word("periodic", "open"),
+    short(word("periodic", "open")),
+  ).default("periodic"),
+});
+
+const exchange = z.strictObject({
+  neighbor: whole(1, 12).optional(),
+  from: whole(0, 63).optional(),
+  to: whole(0, 63).optional(),
+  offset: short(offset).optional(),
+  J: tensor.optional(),
+  D: z.array(value).length(3).optional(),
+  biquadratic: value.optional(),
+});
+
+const model = z.strictObject({
+  spin: word("heisenberg", "xy", "ising", "triad").default("heisenberg"),
+  exchange: z.array(exchange).max(1000).default([]),
+  anisotropy: either(
+    "give a number, a diagonal, a matrix, or a list of { sublattice, A }",
+    tensor,
+    z.array(z.strictObject({ sublattice: whole(0, 63), A: tensor })),
+  ).optional(),
+  field: either("give a vector such as [0, 0, 1]", value, short(value)).optional(),
+  gauge: word("Dinfh", "D2", "D2h", "D3", "D3h", "T", "Td", "Th", "O", "Oh", "I", "Ih").optional(),
+});
+
+const span = z.strictObject({
+  from: value,
+  to: value,
+  count: whole(1, 1e4),
+  scale: word("linear", "log").default("linear"),
+});
+const sweep = z.record(
+  z.string(),
+  either(
+    'give a number, a list, or a range such as { from = 1, to = 2, count = 11, scale = "log" }',
+    value,
+    z.array(value).min(1),
+    span,
+    z.array(z.record(z.string(), value)).min(1),
+  ),
+);
+
+const sampling = z.strictObject({
+  samples: whole(16, 1e6).default(1000),
+  seed: whole(0, Number.MAX_SAFE_INTEGER).default(1),
+  method: word("annealing", "tempering").default("annealing"),
+  chains: whole(16, 1024).multipleOf(16).default(32),
+  steps: whole(16, 2 ** 24).default(2048),
+  keep: word("samples", "features").default("samples"),
+});
+
+const probe = z.strictObject({
+  cluster: either(
+    'give "site", "cell", a block of cells such as [3, 3], or a list of sites such as [[0, 0, 0], [1, 0, 1]]',
+    word("site", "cell"),
+    short(whole(1, 1e4)),
+    z.array(z.array(offset).min(2).max(4)).min(1).max(1e4),
+  ),
+  rank: whole(1, 8),
+  name: z
+    .string()
+    .regex(/^[\w-]{1,40}$/, "use letters, digits, - and _ only")
+    .optional(),
+  sliding: z.boolean().optional(),
+  distinct: z.boolean().optional(),
+  kernel: word("quadratic", "linear").optional(),
+});
+
+const box = z.record(
+  z.string(),
+  either(
+    "give a range such as [0, 0.5], or one value",
+    z.number(),
+    z.array(z.number().or(z.literal([Infinity, -Infinity]))).length(2),
+  ),
+);
+const region = either("give ranges such as { T = [0, 0.5] }, or a list of them", box, z.array(box).min(1));
+const nu = z.number().gt(0).lt(1);
+
+const graph = z.strictObject({
+  nu: nu.default(0.1),
+  weight: word("lorentzian", "gaussian", "box").default("lorentzian"),
+  rho_c: z.number().positive().default(1),
+  radius: z.number().positive().optional(),
+  exclude: z
+    .array(either("give the name of a phase, or ranges such as { T = [0, 0.5] }", z.string(), box))
+    .default([]),
+});
+
+const pooling = z.strictObject({ nu: nu.default(0.5), random: whole(16, 1e7).optional() });
+
+export const studySchema = z.strictObject({
+  lattice,
+  model: model.prefault({}),
+  sweep: sweep.optional(),
+  sampling: sampling.prefault({}),
+  probe: z.array(probe).max(64).default([]),
+  phases: z.record(z.string().min(1).max(60), region).optional(),
+  graph: graph.prefault({}),
+  pooling: pooling.prefault({}),
+});
+
+/** A study as it is written: the tables of a study file. */
+export type StudyInput = z.input<typeof studySchema>;
+/** A study with every default filled in. */
+export type Study = z.output<typeof studySchema>;
+export type Region = z.output<typeof region>;
+export type Tensor = z.output<typeof tensor>;

@@ -1,0 +1,75 @@
+import { refuse } from "../core/errors.ts";
+import { determinant, modulo, norm, padded, pairsOf, product } from "../core/numbers.ts";
+import { type Crystal, CRYSTALS } from "../lattice/catalog.ts";
+import { type Lattice, siteCount } from "../lattice/lattice.ts";
+import { evaluate } from "./expression.ts";
+import type { Study } from "./schema.ts";
+
+export const MAX_SITES = 2 ** 21;
+
+/** What a sample is: for each site of a lattice, `vectors` vectors of `dimension` components. */
+export interface Space {
+  lattice: Lattice;
+  dimension: number;
+  vectors: number;
+  /** Whether the triads are all right-handed. */
+  proper: boolean;
+}
+
+/** The numbers in one sample. */
+export const sampleWidth = (space: Space): number =>
+  siteCount(space.lattice) * space.vectors * space.dimension;
+
+export function spaceOf({ lattice, model }: Pick<Study, "lattice" | "model">): Space {
+  return {
+    lattice: latticeOf(lattice),
+    dimension: { ising: 1, xy: 2, heisenberg: 3, triad: 3 }[model.spin],
+    vectors: model.spin === "triad" ? 3 : 1,
+    // The Schoenflies symbols of groups with an improper element end in h or d.
+    proper: model.gauge !== undefined && !/[hd]$/.test(model.gauge),
+  };
+}
+
+function latticeOf(table: Study["lattice"]): Lattice {
+  const crystal = crystalOf(table);
+  const perAxis = <T>(key: string, value: T | T[]): T[] => {
+    if (!Array.isArray(value)) return crystal.vectors.map(() => value);
+    if (value.length !== crystal.vectors.length)
+      refuse(key, `give ${crystal.vectors.length} entries, one for each axis of this lattice`);
+    return value;
+  };
+  const periodic = perAxis("lattice.boundary", table.boundary).map((kind) => kind === "periodic");
+  const lattice = { ...crystal, size: perAxis("lattice.size", table.size), periodic };
+  if (siteCount(lattice) > MAX_SITES)
+    refuse(
+      "lattice.size",
+      `${siteCount(lattice)} sites are more than the limit of ${MAX_SITES}. Use fewer cells.`,
+    );
+  return lattice;
+}
+
+function crystalOf(table: Study["lattice"]): Crystal {
+  if (table.name) {
+    if (table.vectors || table.basis) refuse("lattice", "give either name, or vectors and basis, not both");
+    return CRYSTALS[table.name];
+  }
+  if (!table.vectors)
+    refuse("lattice", `give a name (${Object.keys(CRYSTALS).join(", ")}), or vectors and basis`);
+  const axes = table.vectors.length;
+  const numbers = (key: string, rows: (number | string)[][]): number[][] => {
+    if (rows.some((row) => row.length !== axes))
+      refuse(key, `with ${axes} lattice vectors, each entry needs ${axes} numbers`);
+    return rows.map((row) => row.map((value) => evaluate(key, value, {})));
+  };
+  const vectors = numbers("lattice.vectors", table.vectors);
+  const basis = numbers("lattice.basis", table.basis ?? [vectors.map(() => 0)]);
+  if (!(Math.abs(determinant(padded(vectors, 1))) > 1e-3 * product(vectors.map(norm))))
+    refuse("lattice.vectors", "these span no cell. Give vectors that are not parallel or zero.");
+  for (const [a, b] of pairsOf(basis.length))
+    if (basis[a].every((x, k) => Math.abs(modulo(x - basis[b][k] + 0.5, 1) - 0.5) < 1e-6))
+      refuse(
+        "lattice.basis",
+        `sites ${a} and ${b} are the same site. The basis is in units of the vectors; remove one.`,
+      );
+  return { vectors, basis };
+}

@@ -1,0 +1,99 @@
+import { refuse } from "../core/errors.ts";
+import { combinations, product, range, rounded } from "../core/numbers.ts";
+import { describePoint, evaluate, type Parameters } from "./expression.ts";
+import type { Region, Study } from "./schema.ts";
+
+export const MAX_POINTS = 5000;
+
+type Axis = NonNullable<Study["sweep"]>[string];
+
+/** All combinations of the sweep's axes, the last running fastest. */
+export function sweepPoints(sweep: Record<string, Axis>): Parameters[] {
+  const axes = Object.entries(sweep).map(([name, axis]) => axisPoints(name, axis));
+  const count = product(axes.map((axis) => axis.length));
+  if (count > MAX_POINTS)
+    refuse("sweep", `${count} points are more than the limit of ${MAX_POINTS}. Lower a count.`);
+  const names = axes.flatMap((axis) => Object.keys(axis[0]));
+  for (const [index, name] of names.entries()) {
+    if (!/^[\p{L}_][\p{L}\d_]*$/u.test(name) || name === "pi" || name === "__proto__")
+      refuse(`sweep.${name}`, "this cannot name a parameter. Use letters, digits and _, such as J2.");
+    if (names.indexOf(name) < index) refuse(`sweep.${name}`, "this is given twice. Remove one.");
+  }
+  const seen = new Set<string>();
+  return combinations(axes).map((parts) => {
+    const point: Parameters = Object.assign({}, ...parts);
+    const text = names.map((name) => point[name]).join();
+    if (seen.has(text)) refuse("sweep", `the point ${describePoint(point)} is there twice. Remove one.`);
+    seen.add(text);
+    return point;
+  });
+}
+
+function axisPoints(name: string, axis: Axis): Parameters[] {
+  const key = `sweep.${name}`;
+  const number = (value: number | string): number => evaluate(key, value, {});
+  if (typeof axis !== "object") return [{ [name]: number(axis) }];
+  if (Array.isArray(axis))
+    return axis.map((item) => {
+      if (typeof item !== "object") return { [name]: number(item) };
+      if (Object.keys(item).toSorted().join() !== Object.keys(axis[0]).toSorted().join())
+        refuse(
+          key,
+          `every point must give the same parameters as the first: ${Object.keys(axis[0]).join(", ")}`,
+        );
+      return Object.fromEntries(Object.entries(item).map(([parameter, value]) => [parameter, number(value)]));
+    });
+  const [from, to] = [number(axis.from), number(axis.to)];
+  if (axis.scale === "log" && !(from * to > 0))
+    refuse(key, 'a "log" range cannot reach or cross 0. Move its ends.');
+  return range(axis.count).map((k) => {
+    const t = k / Math.max(1, axis.count - 1);
+    const value = axis.scale === "log" ? from * (to / from) ** t : from + (to - from) * t;
+    // Rounding lets ranges of different lengths agree on the points that they share.
+    const isZero = axis.scale === "linear" && Math.abs(value) < 1e-13 * Math.abs(to - from);
+    return { [name]: isZero ? 0 : rounded(value, 12) };
+  });
+}
+
+/** The indices of the points within a region, ends included. */
+export function pointsIn(key: string, region: Region, points: Parameters[]): number[] {
+  const boxes = [region].flat().map((box) =>
+    Object.entries(box).map(([name, limits]) => {
+      if (!Object.hasOwn(points[0], name))
+        refuse(key, `${name} is not a parameter. The parameters are ${Object.keys(points[0]).join(", ")}.`);
+      const [low, high] = [Math.min(...[limits].flat()), Math.max(...[limits].flat())];
+      return (point: Parameters): boolean => {
+        const slack = 1e-7 * Math.abs(point[name]);
+        return point[name] >= low - slack && point[name] <= high + slack;
+      };
+    }),
+  );
+  return range(points.length).filter((index) =>
+    boxes.some((box) => box.every((holds) => holds(points[index]))),
+  );
+}
+
+/** The class of random configurations. */
+export const RANDOM = "Tinf";
+
+export interface Phase {
+  name: string;
+  points: number[];
+}
+
+export function statedPhases(phases: Record<string, Region>, points: Parameters[]): Phase[] {
+  const owners = new Map<number, string>();
+  return Object.entries(phases).map(([name, region]) => {
+    const key = `phases.${name}`;
+    if (name === RANDOM)
+      refuse(key, `${RANDOM} names the random configurations, which are always added. Choose another name.`);
+    const members = pointsIn(key, region, points);
+    if (members.length === 0) refuse(key, "no point lies in this range. Widen it, or remove the phase.");
+    for (const point of members) {
+      if (owners.has(point))
+        refuse(key, `${describePoint(points[point])} is in ${owners.get(point)} too. Narrow one range.`);
+      owners.set(point, name);
+    }
+    return { name, points: members };
+  });
+}
