@@ -1,0 +1,80 @@
+import test from "ava";
+import { TksvmError } from "../../lib/index.ts";
+import { planOf } from "../../lib/run/run.ts";
+import { evaluate } from "../../lib/study/expression.ts";
+import { sweepPoints } from "../../lib/study/sweep.ts";
+import { heisenberg } from "../helpers.ts";
+
+const valid = { lattice: { name: "kagome", size: [4, 4] }, model: heisenberg, sweep: { T: [1, 2] } };
+const exchange = (entry) => ({ model: { exchange: [entry] } });
+
+const refusals = [
+  [{ sampling: { sample: 10 } }, /^sampling: unknown key sample\. Did you mean samples\?/],
+  [{ lattice: { name: "kagomé", size: 4 } }, /^lattice\.name: .*Use one of chain/],
+  [{ lattice: { name: "kagome" } }, /^lattice\.size: /],
+  [{ lattice: { name: "cubic", size: [4, 4] } }, /^lattice\.size: give 3 entries/],
+  [{ lattice: { name: "square", size: 5000 } }, /^lattice\.size: .*limit/],
+  [
+    {
+      lattice: {
+        vectors: [
+          [1, 0],
+          [2, 0],
+        ],
+        size: 4,
+      },
+    },
+    /^lattice\.vectors: /,
+  ],
+  [{ lattice: { name: "square", size: [1, 4] } }, /^model\.exchange\[0\]: .*joins a site to itself/],
+  [exchange({ neighbor: 1, J: "2 * Jx" }), /^model\.exchange\[0\]\.J: .*uses Jx.*Add it to \[sweep\]/],
+  [exchange({ neighbor: 1, J: "1 / (T - 1)" }), /not a finite number at T = 1/],
+  [exchange({ neighbor: 1, J: "2 T" }), /cannot read "2 T"/],
+  [exchange({ neighbor: 1, J: [1, 2] }), /3 components/],
+  [exchange({ neighbor: 1, D: [0, 0, 1] }), /depends on the bond's direction/],
+  [exchange({ from: 0, to: 3, J: 1 }), /numbered from 0 to 2/],
+  [{ sweep: { T: { from: 0, to: 1, count: 5, scale: "log" } } }, /^sweep\.T: a "log" range/],
+  [{ sweep: { T: { from: 1, to: 2, steps: 5 } } }, /^sweep\.T.*unknown key steps/s],
+  [{ sweep: { T: [0, 1] } }, /^sweep\.T: T = 0 is too cold/],
+  [{ sweep: { h: 1 } }, /^sweep\.T: this is missing/],
+  [{ sweep: { T: [1, 1] } }, /twice/],
+  [{ probe: [{ cluster: [3, 3], rank: 1 }] }, /^probe\[0\]\.cluster: .*do not tile/],
+  [{ probe: [{ cluster: [4, 4], rank: 6 }] }, /^probe\[0\]: .*Lower the rank/],
+  [{ probe: { cluster: "site", rank: 1 } }, /^probe: .*double brackets/],
+  [{ phases: { A: { T: [5, 6] } } }, /^phases\.A: no point/],
+  [{ phases: { A: { T: [0, 2] }, B: { T: 2 } } }, /^phases\.B: T = 2 is in A too/],
+  [{ phases: { Tinf: { T: 1 } } }, /^phases\.Tinf: /],
+  [{ phases: { A: { h: 1 } } }, /h is not a parameter/],
+  [{ graph: { nu: 1.5 } }, /^graph\.nu: /],
+];
+
+test("an invalid study is refused with its key and the mend", async (t) => {
+  await t.notThrowsAsync(planOf(valid));
+  for (const [change, message] of refusals)
+    await t.throwsAsync(planOf({ ...valid, ...change }), { instanceOf: TksvmError, message });
+  await t.throwsAsync(planOf("[lattice]\nname = kagome"), { instanceOf: TksvmError, message: /^line 2: / });
+});
+
+test("expressions follow the usual precedence and reach nothing else", (t) => {
+  t.is(evaluate("J", "-x^2 + 2**3 * cos(pi) + gamma / E", { x: 3, gamma: 4, E: 2 }), -15);
+  for (const text of ["x.constructor", "random()", "f(y) = y", "process"])
+    t.throws(() => evaluate("J", text, { x: 1 }), { instanceOf: TksvmError });
+});
+
+test("a sweep combines ranges, lists and explicit points", (t) => {
+  const points = sweepPoints({
+    points: [
+      { a: 1, b: "pi" },
+      { a: 2, b: 0 },
+    ],
+    T: { from: 1, to: 100, count: 3, scale: "log" },
+  });
+  t.deepEqual(points.map(Object.values), [
+    [1, Math.PI, 1],
+    [1, Math.PI, 10],
+    [1, Math.PI, 100],
+    [2, 0, 1],
+    [2, 0, 10],
+    [2, 0, 100],
+  ]);
+});

@@ -1,0 +1,15 @@
+/** `npm run validate [NAME…]`: the checks that are too slow for the tests. */
+import { tally } from "./checks.ts";
+import { phaseChecks } from "./phases.ts";
+import { samplerChecks } from "./sampler.ts";
+
+const checks = { ...samplerChecks, ...phaseChecks };
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(checks);
+for (const name of names) {
+  if (!(name in checks))
+    throw new Error(`There is no check ${name}. Choose from ${Object.keys(checks).join(", ")}.`);
+  console.log(`\n${name}`);
+  await checks[name]();
+}
+console.log(`\n${tally.passed} passed, ${tally.failed} failed`);
+process.exitCode = Number(tally.failed > 0);

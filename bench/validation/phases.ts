@@ -1,0 +1,51 @@
+/** The examples at full size, unaided. */
+import { analyze, type Results } from "../../lib/index.ts";
+import { type Checks, equal, example, holds, namesOf, near } from "./checks.ts";
+
+async function kagome(name: string, otherSize: number): Promise<void> {
+  const study = { ...example(name), phases: undefined };
+  const variants = [1, 2, 3].map((seed) => ({ ...study, sampling: { seed } }));
+  for (const variant of [...variants, { ...variants[0], lattice: { name: "kagome", size: otherSize } }]) {
+    const results = await analyze(variant);
+    const what = `${name}, size ${variant.lattice.size}, seed ${variant.sampling.seed}`;
+    equal(what, namesOf(results), [
+      ["quadrupolar order", "local constraint", "octupolar order"],
+      ["local constraint"],
+      [],
+    ]);
+    equal(`${what}, hierarchy`, results.hierarchy, [
+      ["III", "II"],
+      ["II", "I"],
+    ]);
+  }
+}
+
+const having = ({ phases }: Results, text: string): string | undefined =>
+  phases.find(({ findings }) => findings.some((finding) => finding.text.startsWith(text)))?.name;
+
+export const phaseChecks: Checks = {
+  kagome: () => kagome("kagome", 12),
+  "kagome-paper": () => kagome("kagome-paper", 24),
+  "kagome-sqrt3": async () => {
+    for (const { name, pairs } of (await analyze(example("kagome-sqrt3"))).probes)
+      equal(name, pairs[0].findings[0]?.wave?.supercell, "√3 × √3");
+  },
+  xxz: async () => {
+    const results = await analyze(example("xxz-pyrochlore"));
+    const [order, ice, liquid] = [
+      "M = ⟨Sˣʸ₁ + Sˣʸ₂",
+      "Sᶻ₁ + Sᶻ₂ + Sᶻ₃ + Sᶻ₄ = 0",
+      "Sˣ₁ + Sˣ₂ + Sˣ₃ + Sˣ₄ = 0",
+    ].map((text) => having(results, text));
+    holds(
+      "easy-plane order, spin ice and easy-plane liquid",
+      new Set([order, ice, liquid, undefined]).size === 4,
+      namesOf(results),
+    );
+    const coldest = (from?: string, to?: string): number =>
+      results.boundaries.find(({ phases, at }) => phases[0] === from && phases[1] === to && at.T === 0.01)!
+        .value;
+    near("ice | order", coldest(ice, order), 1 / 6, 0.025);
+    near("liquid | ice", coldest(liquid, ice), -0.5, 0.025);
+  },
+};
