@@ -35,6 +35,7 @@ export declare class Symmetry {
 /** A model, ready for sampling. */
 export declare class System {
   static magnet(table: MagnetTable): System
+  static gauge(table: GaugeTable): System
 }
 
 /** A pool of threads. Every call on it returns a promise and leaves the event loop free. */
@@ -77,6 +78,17 @@ export interface Eigen {
 export interface FeatureMatrix {
   values: Float32Array
   dimension: number
+}
+
+export interface GaugeTable {
+  sites: number
+  /** As in `MagnetTable`. */
+  bonds: Uint32Array
+  /** The matrices of the point group. */
+  group: Float64Array
+  coupling: Array<number>
+  /** Whether the triads are right-handed. */
+  proper: boolean
 }
 
 /** The instruction set that the kernels use on this processor. */

@@ -40,7 +40,8 @@ async function critical(
   spin: "ising" | "heisenberg",
   known: number,
 ): Promise<void> {
-  const T = [0.99 * known, 1.01 * known];
+  // Close together, since the difference of the cumulants is curved.
+  const T = [0.996 * known, 1.004 * known];
   const [small, large] = [await binder(name, sizes[0], spin, T), await binder(name, sizes[1], spin, T)];
   const [cold, hot] = T.map((_, k) => estimate(large[k].map((value, chain) => value - small[k][chain])));
   const slope = (hot.mean - cold.mean) / (T[1] - T[0]);

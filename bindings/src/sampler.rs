@@ -18,6 +18,18 @@ pub struct MagnetTable {
     pub field: Vec<f64>,
 }
 
+#[napi(object, object_to_js = false)]
+pub struct GaugeTable {
+    pub sites: u32,
+    /// As in `MagnetTable`.
+    pub bonds: Uint32Array,
+    /// The matrices of the point group.
+    pub group: Float64Array,
+    pub coupling: Vec<f64>,
+    /// Whether the triads are right-handed.
+    pub proper: bool,
+}
+
 fn matrix(entries: &[f64]) -> [[f64; 3]; 3] {
     [0, 1, 2].map(|a| [0, 1, 2].map(|b| entries[3 * a + b]))
 }
@@ -48,6 +60,14 @@ impl System {
             field: [0, 1, 2].map(|a| table.field[a] as f32),
         };
         Self(hamiltonian.system(hamiltonian.step()).into())
+    }
+
+    #[napi(factory, catch_unwind)]
+    pub fn gauge(table: GaugeTable) -> Self {
+        let sites = bounded("the lattice", f64::from(table.sites) * 256.0) / 256;
+        let bonds = table.bonds.chunks(3).map(|b| [b[0] as usize, b[1] as usize]).collect();
+        let group: Vec<_> = table.group.chunks(9).map(single).collect();
+        Self(Arc::new(sampler::Gauge::new(sites, bonds, &group, single(&table.coupling), table.proper)))
     }
 }
 

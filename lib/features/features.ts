@@ -2,8 +2,9 @@
 import { addon, type Native } from "../core/addon.ts";
 import type { Context } from "../core/context.ts";
 import { keyOf } from "../core/keys.ts";
-import { sum } from "../core/numbers.ts";
+import { range, sum } from "../core/numbers.ts";
 import { placeClusters } from "../lattice/clusters.ts";
+import { siteCount } from "../lattice/lattice.ts";
 import { drainParts } from "../sampling/drain.ts";
 import type { Part } from "../sampling/source.ts";
 import type { Probe } from "../study/probes.ts";
@@ -24,7 +25,10 @@ const maps = new WeakMap<Probe, Native.FeatureMap>();
 
 function featureMap(space: Space, probe: Probe): Native.FeatureMap {
   const components = space.vectors * space.dimension;
-  const sites = placeClusters(space.lattice, probe.cluster, probe.sliding).flat();
+  const placed = placeClusters(space.lattice, probe.cluster, probe.sliding).flat();
+  const sites = space.shots
+    ? range(space.shots).flatMap((shot) => placed.map((site) => shot * siteCount(space.lattice) + site))
+    : placed;
   const places = new Uint32Array(sites.length * components).map(
     (_, k) => sites[Math.floor(k / components)] * components + (k % components),
   );

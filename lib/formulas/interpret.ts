@@ -2,24 +2,21 @@ import { principal, vectorsOf } from "../core/algebra.ts";
 import type { Phase } from "../study/sweep.ts";
 import type { Coefficients } from "./coefficients.ts";
 import { findLinearConstraints, findQuadraticConstraints } from "./constraints.ts";
-import { type Evidence, type Finding, over } from "./finding.ts";
+import { findExpectations } from "./expectations.ts";
+import { type Candidate, type Evidence, type Finding, over, type Side } from "./finding.ts";
 import { directionsOf, findOrders } from "./orders.ts";
 
-/** What each of two phases has and the other lacks, by the machine of the pair (A | B). */
-export async function interpret(evidence: Evidence, C: Coefficients, [A, B]: Phase[]): Promise<Finding[]> {
-  if (C.machine.rho === null) return [];
+/** Returns the function that finds what one side of a quadratic machine has. */
+async function quadraticReader(
+  evidence: Evidence,
+  C: Coefficients,
+): Promise<(side: Side) => Promise<Candidate[]>> {
   const { rank, distinct } = evidence.features.probe;
   const hasConstant = rank % 2 === 0 && !distinct;
   const spectrum = await C.spectrum(
     hasConstant ? vectorsOf(await principal(evidence.context, [await evidence.constants()])) : [],
   );
-  const findings: Finding[] = [];
-  for (const [phase, other, sign] of [
-    [A, B, -1],
-    [B, A, 1],
-  ] as const) {
-    if (phase.points.includes(evidence.random)) continue;
-    const side = { own: phase.points, other: other.points, sign };
+  return async (side) => {
     const directions = await directionsOf(evidence, spectrum, side);
     const constraints = rank === 2 && hasConstant ? await findLinearConstraints(evidence, C, side) : [];
     // Without random symmetries an order can have a fixed mean, unless a constraint explains that mean.
@@ -29,8 +26,26 @@ export async function interpret(evidence: Evidence, C: Coefficients, [A, B]: Pha
       ...(await findOrders(evidence, C, spectrum, directions, side, allowFixed)),
       ...constraints,
     ];
-    if (found.length === 0 && rank === 2)
-      found.push(...(await findQuadraticConstraints(evidence, C, spectrum, directions, side)));
+    return found.length === 0 && rank === 2
+      ? findQuadraticConstraints(evidence, C, spectrum, directions, side)
+      : found;
+  };
+}
+
+/** What each of two phases has and the other lacks, by the machine of the pair (A | B). */
+export async function interpret(evidence: Evidence, C: Coefficients, [A, B]: Phase[]): Promise<Finding[]> {
+  if (C.machine.rho === null) return [];
+  const read =
+    evidence.features.probe.kernel === "linear"
+      ? (side: Side) => findExpectations(evidence, C, side)
+      : await quadraticReader(evidence, C);
+  const findings: Finding[] = [];
+  for (const [phase, other, sign] of [
+    [A, B, -1],
+    [B, A, 1],
+  ] as const) {
+    if (phase.points.includes(evidence.random)) continue;
+    const found = await read({ own: phase.points, other: other.points, sign });
     findings.push(
       ...found.map((candidate) => ({
         ...candidate,

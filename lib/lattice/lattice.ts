@@ -79,3 +79,16 @@ export function shellBonds(crystal: Crystal, shell: number): Bond[] {
     .filter(({ from, to }) => from !== unbonded?.[0] || to !== unbonded[1])
     .toSorted((a, b) => (bondName(a) < bondName(b) ? -1 : 1));
 }
+
+/** The two sites of every bond of the lattice, and its index among the bonds of one cell. */
+export function bondTable(lattice: Lattice, bonds: Bond[]): Uint32Array {
+  const [cells, origin] = [cellsOf(lattice.size), lattice.size.map(() => 0)];
+  const table = new Uint32Array(3 * cells.length * bonds.length);
+  let filled = 0;
+  for (const cell of cells)
+    for (const [index, { from, to, offset }] of bonds.entries()) {
+      const end = siteAt(lattice, cell, offset, to);
+      if (end >= 0) table.set([siteAt(lattice, cell, origin, from), end, index], 3 * filled++);
+    }
+  return table.subarray(0, 3 * filled);
+}

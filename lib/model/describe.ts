@@ -7,15 +7,20 @@ const written = (value: unknown): string => JSON.stringify(value).replaceAll('"'
 
 export function describeLattice({ lattice, model }: Study, space: Space): string {
   const { size, periodic } = space.lattice;
-  const spins = { heisenberg: "Heisenberg spins", xy: "XY spins", ising: "Ising spins", triad: "triads" }[
-    model.spin
-  ];
+  const spins = space.shots
+    ? `measured sites, ${space.shots} shots to a sample`
+    : { heisenberg: "Heisenberg spins", xy: "XY spins", ising: "Ising spins", triad: "triads" }[model.spin];
   const boundary = [...new Set(periodic)].length > 1 ? periodic : [periodic[0]];
   return `${lattice.name ?? "custom"} lattice, ${size.join(" × ")} cells, ${siteCount(space.lattice)} ${spins}, ${boundary.map((is) => (is ? "periodic" : "open")).join(" × ")}`;
 }
 
 /** The Hamiltonian with its signs and its bond counting, and then each coupling, a line each. */
 export function describeHamiltonian({ model }: Study, { lattice }: Space): string[] {
+  if (model.gauge)
+    return [
+      `H = −Σ_bonds Tr(Rᵢᵀ J Uᵢⱼ Rⱼ)   (each bond once; U in ${model.gauge.group})`,
+      `J = ${written(model.gauge.J)}`,
+    ];
   const has = (key: "J" | "D" | "biquadratic"): boolean =>
     model.exchange.some((entry) => entry[key] !== undefined);
   const pairs = [has("J") && "Sᵢ·J·Sⱼ", has("D") && "D·(Sᵢ×Sⱼ)", has("biquadratic") && "K (Sᵢ·Sⱼ)²"].filter(

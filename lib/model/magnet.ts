@@ -5,12 +5,11 @@ import * as m from "../core/numbers.ts";
 import {
   type Bond,
   bondName,
-  cellsOf,
+  bondTable,
   isForward,
   type Lattice,
   reversed,
   shellBonds,
-  siteAt,
   siteCount,
 } from "../lattice/lattice.ts";
 import { evaluate, type Parameters } from "../study/expression.ts";
@@ -162,19 +161,12 @@ export function magnetTable(
   magnet: Magnet,
   scale: number,
 ): Native.MagnetTable {
-  const origin = lattice.size.map(() => 0);
-  const bonds: number[] = [];
-  for (const cell of cellsOf(lattice.size))
-    for (const [index, { from, to, offset }] of magnet.bonds.entries()) {
-      const end = siteAt(lattice, cell, offset, to);
-      if (end >= 0) bonds.push(siteAt(lattice, cell, origin, from), end, index);
-    }
   const inUnits = (values: number[]): number[] => values.map((value) => value / scale);
   const anisotropy = magnet.anisotropy.flat(2);
   return {
     sites: siteCount(lattice),
     components: dimension,
-    bonds: Uint32Array.from(bonds),
+    bonds: bondTable(lattice, magnet.bonds),
     couplings: Float64Array.from(inUnits(magnet.bonds.flatMap(({ J, K }) => [...J.flat(), K]))),
     anisotropy: Float64Array.from(m.largest(anisotropy) > 0 ? inUnits(anisotropy) : []),
     field: inUnits(magnet.field),

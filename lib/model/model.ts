@@ -3,24 +3,18 @@ import { refuse } from "../core/errors.ts";
 import type { Parameters } from "../study/expression.ts";
 import type { Study } from "../study/schema.ts";
 import type { Space } from "../study/space.ts";
+import { gaugeModel, triadSymmetry } from "./gauge.ts";
+import type { Hamiltonian } from "./hamiltonian.ts";
 import { energyScale, magnetOf, magnetTable } from "./magnet.ts";
 import { symmetriesOf, symmetryTable } from "./symmetry.ts";
 
-/** A Hamiltonian at one point of the sweep: all that the sampling needs to know of it. */
-export interface Hamiltonian {
-  /** Data that is equal for equal Hamiltonians. */
-  couplings: unknown;
-  /** The sampler's unit of energy, a temperature at which nothing is ordered. */
-  scale: number;
-  /** The time of a step per site, relative to the kagome Heisenberg model. */
-  cost: number;
-  system(): Native.System;
-  symmetry(): Native.Symmetry;
+/** The symmetries of the model at one point. A model without couplings has those of the lattice, and all rotations. */
+export function symmetryOf(space: Space, model: Study["model"], point: Parameters): Native.Symmetry {
+  return space.vectors > 1 ? triadSymmetry(space) : modelOf(space, model)(point).symmetry();
 }
 
 export function modelOf(space: Space, model: Study["model"]): (point: Parameters) => Hamiltonian {
-  if (model.spin === "triad" || model.gauge)
-    refuse("model", "only Heisenberg, XY and Ising spins can be sampled");
+  if (model.spin === "triad" || model.gauge) return gaugeModel(space, model);
   const magnetAt = magnetOf(space, model);
   return (point) => {
     const magnet = magnetAt(point);

@@ -5,6 +5,7 @@
 import { best, largest, median, pairsOf, range, sum } from "../core/numbers.ts";
 import { rowsOf } from "../features/features.ts";
 import { Coefficients } from "../formulas/coefficients.ts";
+import { HOLDS } from "../formulas/constraints.ts";
 import type { Evidence, Finding } from "../formulas/finding.ts";
 import { interpret } from "../formulas/interpret.ts";
 import { orderThreshold } from "../formulas/orders.ts";
@@ -38,9 +39,14 @@ const SAMPLES = 1500;
 
 function signalOf({ kind, values, random }: Finding, origin: number[], threshold: number): Signal {
   // An order is measured on a logarithmic scale, from where it leaves its fluctuations behind.
+  // An expectation value has none, and is measured as it is.
   const onset = Math.min(threshold * random, Math.sqrt(largest(values) * random));
   const level = (value: number): number =>
-    kind === "order" ? Math.log(value / onset) / Math.log(largest(values) / onset) : 1 - value;
+    kind === "constraint"
+      ? Math.min(1, (1 - value) / (1 - HOLDS / 2))
+      : onset > 0
+        ? Math.log(value / onset) / Math.log(largest(values) / onset)
+        : value / largest(values);
   return { isOrder: kind === "order", levels: values.map((value) => Math.max(0, level(value))), origin };
 }
 
@@ -97,7 +103,10 @@ function withoutCrossovers(regimes: Regime[], points: Parameters[]): Regime[] {
     return [...members].every((point) => rim.includes(point));
   };
   const kept = new Set(regimes);
-  for (const regime of regimes.toSorted((a, b) => size(a) - size(b))) {
+  // The most half-hearted go first, so that a phase is never judged against a crossover.
+  const vagueness = ({ profile }: Regime): number =>
+    largest(profile.map((level) => Math.min(level, 1 - level)));
+  for (const regime of regimes.toSorted((a, b) => vagueness(b) - vagueness(a))) {
     const others = [...kept].filter((other) => other !== regime);
     const isPassage = pairsOf(others.length).some(([i, j]) => {
       const [a, b] = [others[i], others[j]];
@@ -137,7 +146,7 @@ function stays(
   return (
     isSupported &&
     (orders.length === 0 || Math.min(...orders) <= 1 - LENIENT) &&
-    (constraints.length === 0 || median(constraints) <= LENIENT)
+    (constraints.length === 0 || median(constraints) <= SAME)
   );
 }
 

@@ -175,15 +175,23 @@ export function thermodynamics(results: Results, sweep: Sweep): Figure[] {
     magnetization: "magnetisation ⟨|m|⟩",
     susceptibility: "susceptibility per site",
   };
-  const list = (Object.keys(titles) as (keyof typeof titles)[]).flatMap((key) => {
-    const estimates = results.points.map((point) => point[key]!);
-    return plot(
-      sweep,
-      [{ label: "", values: estimates.map(({ mean }) => mean), errors: estimates.map(({ error }) => error) }],
-      titles[key],
-      { width: 340, under: under(results, sweep) },
-    );
-  });
+  const list = (Object.keys(titles) as (keyof typeof titles)[])
+    .filter((key) => results.points[0][key])
+    .flatMap((key) => {
+      const estimates = results.points.map((point) => point[key]!);
+      return plot(
+        sweep,
+        [
+          {
+            label: "",
+            values: estimates.map(({ mean }) => mean),
+            errors: estimates.map(({ error }) => error),
+          },
+        ],
+        titles[key],
+        { width: 340, under: under(results, sweep) },
+      );
+    });
   return [
     {
       name: "thermodynamics",

@@ -103,9 +103,9 @@ export function weightTables({ probes }: Results): Table[] {
 }
 
 export function pointTable({ points, probes }: Results): Table {
-  const measured = points[0].energy
-    ? (["energy", "specificHeat", "magnetization", "susceptibility"] as const)
-    : [];
+  const measured = (["energy", "specificHeat", "magnetization", "susceptibility"] as const).filter(
+    (key) => points[0][key],
+  );
   const names = Object.keys(points[0].parameters);
   return {
     name: "points",

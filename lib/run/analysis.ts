@@ -1,6 +1,6 @@
 /** The stages in order: features → graphs → phases → pooled machines → formulas. */
 import type { Context } from "../core/context.ts";
-import { groupBy, pairsOf, sum } from "../core/numbers.ts";
+import { groupBy, pairsOf } from "../core/numbers.ts";
 import { extractFeatures, type Features } from "../features/features.ts";
 import { Coefficients } from "../formulas/coefficients.ts";
 import { Evidence } from "../formulas/finding.ts";
@@ -19,7 +19,7 @@ import type { Part } from "../sampling/source.ts";
 import { FORMAT } from "../store/files.ts";
 import { type Phase, RANDOM } from "../study/sweep.ts";
 import { notesOn } from "./notes.ts";
-import type { Plan } from "./plan.ts";
+import { type Plan, samplesPerPoint } from "./plan.ts";
 import type { PairResult, Results } from "./results.ts";
 
 /** The results of one probe, with what they were computed from. */
@@ -33,6 +33,7 @@ export interface Learned {
 export async function sampledResults(context: Context, { study, source, random }: Plan): Promise<Results> {
   const { space, points, parts } = source;
   const measured = source instanceof Simulation ? await source.measurements(context) : undefined;
+  const samples = samplesPerPoint(source);
   const results: Results = {
     format: FORMAT,
     description: [describeLattice(study, space), ...(measured ? describeHamiltonian(study, space) : [])],
@@ -44,7 +45,7 @@ export async function sampledResults(context: Context, { study, source, random }
     points: points.map((parameters, point) => ({
       parameters,
       phase: null,
-      samples: sum(parts.map(({ counts }) => counts.get(point) ?? 0)),
+      samples: samples[point],
       ...measured?.thermodynamics[point],
     })),
     probes: [],

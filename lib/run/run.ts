@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Context, type Options } from "../core/context.ts";
-import { TksvmError } from "../core/errors.ts";
+import { refuse, TksvmError } from "../core/errors.ts";
 import { keyOf } from "../core/keys.ts";
 import { VERSION } from "../core/version.ts";
 import { drainParts } from "../sampling/drain.ts";
@@ -109,6 +109,7 @@ export function run(study: string | StudyInput, options: RunOptions): Promise<Re
 /** Only draws and stores the samples, and measures the thermodynamics. */
 export function sample(study: string | StudyInput, options: RunOptions): Promise<Results> {
   return inFolder("sample", study, options, async (context, plan, folder) => {
+    if (plan.study.data) refuse("data", "this study has its samples already. Use `tksvm run`.");
     const isStored = async (part: Part): Promise<boolean> => existsSync(join(folder.path, samplePath(part)));
     await drainParts(context, "sampling", partsIn(folder.path, plan, true), isStored, async (part) => {
       for await (const _ of part.batches(context));

@@ -84,7 +84,6 @@ export async function absorb(
       key: label,
       counts,
       cost: 1,
-      group: label,
       batches: async function* () {
         yield { point, spins };
       },

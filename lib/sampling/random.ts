@@ -6,28 +6,28 @@ import { BATCH_NUMBERS, type Part } from "./source.ts";
 
 const SAMPLES_PER_PART = 4096;
 
-/** `count` configurations at infinite temperature, as samples of `point`. */
-export function randomParts(space: Space, point: number, count: number, seed: number): Part[] {
+/** `count` configurations at infinite temperature, as samples of `point`, with spins of `length`. */
+export function randomParts(space: Space, point: number, count: number, seed: number, length = 1): Part[] {
   const width = sampleWidth(space);
   const sites = {
-    count: siteCount(space.lattice),
+    count: siteCount(space.lattice) * (space.shots ?? 1),
     components: space.vectors * space.dimension,
     proper: space.proper,
   };
   return range(Math.ceil(count / SAMPLES_PER_PART)).map((index) => {
     const samples = Math.min(SAMPLES_PER_PART, count - index * SAMPLES_PER_PART);
-    const key = keyOf("random", space, seed, index, samples);
+    const key = keyOf("random", space, seed, index, samples, length);
     return {
       key,
       counts: new Map([[point, samples]]),
       cost: 4 * samples * sites.count,
-      group: key,
       async *batches({ workers }) {
         const perBatch = Math.min(samples, Math.ceil(BATCH_NUMBERS / width / 16) * 16);
         const buffer = new Float32Array(perBatch * width);
         for (let done = 0; done < samples; done += perBatch) {
           const spins = buffer.subarray(0, Math.min(perBatch, samples - done) * width);
           await workers.randomize(sites, seedOf(key, done), spins);
+          if (length !== 1) for (let k = 0; k < spins.length; k++) spins[k] *= length;
           yield { point, spins };
         }
       },

@@ -5,7 +5,8 @@ import { refuse } from "../core/errors.ts";
 import { keyOf } from "../core/keys.ts";
 import { groupBy, range, sum } from "../core/numbers.ts";
 import { siteCount } from "../lattice/lattice.ts";
-import { type Hamiltonian, modelOf } from "../model/model.ts";
+import type { Hamiltonian } from "../model/hamiltonian.ts";
+import { modelOf } from "../model/model.ts";
 import { describePoint, type Parameters } from "../study/expression.ts";
 import type { Study } from "../study/schema.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
@@ -21,6 +22,8 @@ import { type Thermodynamics, thermodynamicsOf } from "./thermodynamics.ts";
 const SAMPLER_VERSION = 1;
 /** Below this temperature, relative to the couplings, single precision loses the fluctuations. */
 const COLDEST = 1e-7;
+
+const MAX_SAMPLES = 20_000_000;
 
 /** One tempering ladder. `acceptance[k]` is that of swaps between temperatures k and k + 1. */
 export interface Tempering {
@@ -72,6 +75,11 @@ export class Simulation implements Source {
     this.space = space;
     this.points = sweepPoints(sweep);
     this.#settings = sampling;
+    if (this.points.length * sampling.samples > MAX_SAMPLES)
+      refuse(
+        "sampling.samples",
+        `${this.points.length} points × ${sampling.samples} samples are more than the limit of ${MAX_SAMPLES}. Lower one of them.`,
+      );
     if (!("T" in this.points[0]) && !model.gauge)
       refuse("sweep.T", "this is missing. Add the temperature, such as T = [0.5, 1, 2].");
     const hamiltonianAt = modelOf(space, model);
@@ -128,7 +136,6 @@ export class Simulation implements Source {
         counts: new Map(points.map((point) => [point, count])),
         cost:
           effort * (block === 0 ? 1.5 : 0.5) * line.hamiltonian.cost * siteCount(this.space.lattice) * chains,
-        group: line.key,
         prepare,
         batches: (context) =>
           this.#batches(
@@ -219,7 +226,12 @@ export class Simulation implements Source {
         return known ?? this.#measured.get(name)!;
       });
       const { scale } = line.hamiltonian;
-      const conditions = { scale, sites: siteCount(this.space.lattice), samples: this.#settings.samples };
+      const conditions = {
+        scale,
+        sites: siteCount(this.space.lattice),
+        samples: this.#settings.samples,
+        isMagnet: this.space.vectors === 1,
+      };
       for (const [place, point] of points.entries())
         thermodynamics[point] = thermodynamicsOf(blocks, {
           ...conditions,

@@ -19,8 +19,6 @@ export interface Part {
   counts: Map<number, number>;
   /** Its share of the work, in any unit. */
   cost: number;
-  /** Parts of one group share their preparation, and belong on one machine. */
-  group: string;
   /** Does the work that comes before the first batch. */
   prepare?(context: Context): Promise<unknown>;
   batches(context: Context): AsyncIterable<Batch>;

@@ -16,10 +16,10 @@ export interface Diagnostics {
 export interface Thermodynamics {
   energy: Estimate;
   specificHeat: Estimate;
-  /** ⟨|m|⟩. */
-  magnetization: Estimate;
+  /** ⟨|m|⟩. Triads have none. */
+  magnetization?: Estimate;
   /** N (⟨m²⟩ − ⟨|m|⟩²) / T. */
-  susceptibility: Estimate;
+  susceptibility?: Estimate;
   diagnostics: Diagnostics;
 }
 
@@ -32,11 +32,12 @@ interface Conditions {
   scale: number;
   sites: number;
   samples: number;
+  isMagnet: boolean;
 }
 
 export function thermodynamicsOf(
   blocks: Measurement[],
-  { place, temperature, scale, sites, samples }: Conditions,
+  { place, temperature, scale, sites, samples, isMagnet }: Conditions,
 ): Thermodynamics {
   const observed = Array.from({ length: OBSERVABLES }, (_, k) =>
     joined(blocks.map(({ moments }) => moments[place][k])),
@@ -51,8 +52,10 @@ export function thermodynamicsOf(
   return {
     energy: times(estimate(energy.means), scale),
     specificHeat: times(fluctuation(energy), sites * (scale / temperature) ** 2),
-    magnetization: estimate(magnetization.means),
-    susceptibility: times(fluctuation(magnetization), sites / temperature),
+    ...(isMagnet && {
+      magnetization: estimate(magnetization.means),
+      susceptibility: times(fluctuation(magnetization), sites / temperature),
+    }),
     diagnostics: {
       autocorrelationTime: (slowest * blocks[0].steps * blocks.length) / 2,
       effectiveSamples: Math.round(Math.min(samples, energy.means.length / slowest)),

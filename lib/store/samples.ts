@@ -19,6 +19,15 @@ function checksums(spins: Float32Array, width: number): Uint32Array {
   );
 }
 
+/** The spins of a record batch. Throws if they are not as they were written. */
+export function checkedSpins(batch: RecordBatch): Float32Array {
+  const spins = listValues(batch.getChild("spins")!) as Float32Array;
+  const stored = batch.getChild("crc32")!.toArray();
+  if (checksums(spins, spins.length / batch.numRows).some((crc, row) => crc !== stored[row]))
+    throw new Error("wrong checksum");
+  return spins;
+}
+
 /** The same parts, read from the folder where it has them, and otherwise made and, if `keep`, written to it. */
 export function storedParts(
   folder: string,
@@ -34,9 +43,7 @@ export function storedParts(
   };
 
   function decode(part: Part, batch: RecordBatch): Batch {
-    const spins = listValues(batch.getChild("spins")!) as Float32Array;
-    const stored = batch.getChild("crc32")!.toArray();
-    if (checksums(spins, width).some((crc, row) => crc !== stored[row])) throw new Error("wrong checksum");
+    const spins = checkedSpins(batch);
     const point = [...part.counts.keys()].find((index) =>
       Object.entries(points[index]).every(([name, value]) => batch.getChild(name)!.get(0) === value),
     );

@@ -28,7 +28,15 @@ const binomial = (n: number, k: number): number =>
   Math.round(product(range(k).map((i) => (n - i) / (i + 1))));
 
 function describe(space: Space, table: ProbeTable, index: number): Probe {
-  const { cluster, rank, sliding = false, distinct = false, kernel = "quadratic" } = table;
+  // Of measurements, products on one site mean nothing, and the signal is the expectation value itself.
+  const isMeasured = space.shots !== undefined;
+  const {
+    cluster,
+    rank,
+    sliding = isMeasured,
+    distinct = isMeasured,
+    kernel = isMeasured ? "linear" : "quadratic",
+  } = table;
   const sites = isBlock(cluster)
     ? product(cluster) * space.lattice.basis.length
     : clusterSites(space.lattice, cluster).length;
@@ -50,7 +58,11 @@ function describe(space: Space, table: ProbeTable, index: number): Probe {
   };
 }
 
-function checkCluster(key: string, { lattice }: Space, { cluster, sliding }: ProbeTable): void {
+function checkCluster(
+  key: string,
+  { lattice, shots }: Space,
+  { cluster, sliding = shots !== undefined }: ProbeTable,
+): void {
   if (typeof cluster === "string") return;
   const { size, basis, periodic } = lattice;
   if (isBlock(cluster)) {
@@ -120,10 +132,13 @@ function automaticProbes(space: Space): Probe[] {
     rank === 1
       ? dimension <= AFFORDABLE.dipolar
       : isBlock(cluster)
-        ? rank === 2 && dimension <= AFFORDABLE.block
+        ? (rank === 2 || space.shots !== undefined) && dimension <= AFFORDABLE.block
         : dimension <= AFFORDABLE.cell;
   return shapes
     .flatMap((cluster) => [1, 2, 3].map((rank) => describe(space, { cluster, rank }, 0)))
-    .filter((probe) => isAffordable(probe) && (space.dimension > 1 || probe.rank <= probe.spins))
+    .filter(
+      (probe) =>
+        isAffordable(probe) && ((space.dimension > 1 && !probe.distinct) || probe.rank <= probe.spins),
+    )
     .toSorted((a, b) => a.dimension - b.dimension);
 }

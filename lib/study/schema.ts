@@ -53,7 +53,12 @@ const model = z.strictObject({
     z.array(z.strictObject({ sublattice: whole(0, 63), A: tensor })),
   ).optional(),
   field: either("give a vector such as [0, 0, 1]", value, short(value)).optional(),
-  gauge: word("Dinfh", "D2", "D2h", "D3", "D3h", "T", "Td", "Th", "O", "Oh", "I", "Ih").optional(),
+  gauge: z
+    .strictObject({
+      group: word("Dinfh", "D2", "D2h", "D3", "D3h", "T", "Td", "Th", "O", "Oh", "I", "Ih"),
+      J: tensor,
+    })
+    .optional(),
 });
 
 const span = z.strictObject({
@@ -122,10 +127,49 @@ const graph = z.strictObject({
 
 const pooling = z.strictObject({ nu: nu.default(0.5), random: whole(16, 1e7).optional() });
 
+const columns = z.array(z.union([z.string(), whole(1, 1e7)])).min(1);
+const data = z.strictObject({
+  path: either(
+    "give a path in quotes, or a list of them",
+    z.string().min(1),
+    z.array(z.string().min(1)).min(1),
+  ),
+  spins: either("give the name of an array, or a list of columns", z.string(), columns).optional(),
+  parameters: z
+    .record(
+      z.string(),
+      either(
+        "give the name of an array, an attribute or a column, or a fixed number",
+        z.string(),
+        z.number(),
+      ),
+    )
+    .optional(),
+  positions: either(
+    "give the name of an array, a list of columns, or false",
+    z.string(),
+    columns,
+    z.literal(false),
+  ).optional(),
+  axes: z
+    .array(word("sample", "site", "x", "y", "z", "sublattice", "vector", "component"))
+    .max(8)
+    .optional(),
+  encoding: word("vectors", "radians", "degrees").optional(),
+  symmetrize: z.boolean().default(false),
+  outcomes: either(
+    'give "pauli6", or a vector for each outcome',
+    word("pauli6"),
+    z.array(short(z.number())).min(2).max(256),
+  ).optional(),
+  shots: whole(1, 1e6).optional(),
+});
+
 export const studySchema = z.strictObject({
   lattice,
   model: model.prefault({}),
   sweep: sweep.optional(),
+  data: data.optional(),
   sampling: sampling.prefault({}),
   probe: z.array(probe).max(64).default([]),
   phases: z.record(z.string().min(1).max(60), region).optional(),

@@ -14,20 +14,33 @@ export interface Space {
   vectors: number;
   /** Whether the triads are all right-handed. */
   proper: boolean;
+  /** For measurements: a sample is this many shots, one after another, of vectors that need not be units. */
+  shots?: number;
 }
 
 /** The numbers in one sample. */
 export const sampleWidth = (space: Space): number =>
-  siteCount(space.lattice) * space.vectors * space.dimension;
+  siteCount(space.lattice) * space.vectors * space.dimension * (space.shots ?? 1);
 
-export function spaceOf({ lattice, model }: Pick<Study, "lattice" | "model">): Space {
-  return {
+export function spaceOf({ lattice, model, data }: Study): Space {
+  const space = {
     lattice: latticeOf(lattice),
     dimension: { ising: 1, xy: 2, heisenberg: 3, triad: 3 }[model.spin],
     vectors: model.spin === "triad" ? 3 : 1,
     // The Schoenflies symbols of groups with an improper element end in h or d.
-    proper: model.gauge !== undefined && !/[hd]$/.test(model.gauge),
+    proper: model.gauge !== undefined && !/[hd]$/.test(model.gauge.group),
   };
+  if (data?.shots && !data.outcomes) refuse("data.shots", 'this needs data.outcomes, such as "pauli6"');
+  if (!data?.outcomes) return space;
+  const lengths = data.outcomes === "pauli6" ? [3] : data.outcomes.map(({ length }) => length);
+  if (space.vectors > 1 || lengths.some((length) => length !== space.dimension))
+    refuse(
+      "data.outcomes",
+      `each vector needs the ${space.dimension} components of model.spin, which cannot be "triad"`,
+    );
+  if (siteCount(space.lattice) * (data.shots ?? 1) > MAX_SITES)
+    refuse("data.shots", `shots times sites is more than the limit of ${MAX_SITES}. Use fewer shots.`);
+  return { ...space, shots: data.shots ?? 1 };
 }
 
 function latticeOf(table: Study["lattice"]): Lattice {

@@ -3,7 +3,7 @@ import { combinations, product, range, rounded } from "../core/numbers.ts";
 import { describePoint, evaluate, type Parameters } from "./expression.ts";
 import type { Region, Study } from "./schema.ts";
 
-export const MAX_POINTS = 5000;
+export const MAX_POINTS = 2500;
 
 type Axis = NonNullable<Study["sweep"]>[string];
 

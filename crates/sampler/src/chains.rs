@@ -112,7 +112,7 @@ fn run_ladder(
         };
         if measurement.is_multiple_of(schedule.stride) {
             for (k, &index) in schedule.sampled.iter().enumerate() {
-                system.snapshot(&packs[index].rows, &mut snapshot);
+                system.snapshot(&packs[index].rows, &mut snapshot, random.branch(measurement).branch(index));
                 from_lanes(&snapshot, output[k * rounds + measurement / schedule.stride - 1]);
             }
         }

@@ -5,6 +5,7 @@
 //! and the caller keeps the chains. Results never depend on the number of threads.
 
 mod chains;
+mod gauge;
 pub mod magnet;
 mod random_state;
 mod symmetry;
@@ -12,6 +13,7 @@ mod system;
 mod tempering;
 
 pub use chains::{Record, Schedule, advance, hot_start};
+pub use gauge::Gauge;
 pub use random_state::{SiteKind, random_samples};
 pub use symmetry::{Rotations, Symmetry};
 pub use system::{OBSERVABLES, Observables, Pack, System};

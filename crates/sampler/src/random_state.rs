@@ -60,7 +60,7 @@ pub(crate) fn direction<S: Simd, const D: usize>(random: &mut LaneRandom<S>) -> 
 
 /// The rotation matrix of a unit quaternion, row by row.
 #[inline(always)]
-pub(crate) fn rotation<S: Simd>([w, x, y, z]: [f32x16<S>; 4]) -> [f32x16<S>; 9] {
+fn rotation<S: Simd>([w, x, y, z]: [f32x16<S>; 4]) -> [f32x16<S>; 9] {
     let half = splat(w.simd, 0.5);
     #[rustfmt::skip]
     let halved = [

@@ -38,5 +38,5 @@ pub trait System: Send + Sync {
     fn observe(&self, rows: &[Row]) -> Observables;
 
     /// Writes the sampled vectors, at unit length and in the lattice's order of sites.
-    fn snapshot(&self, rows: &[Row], sample: &mut [Row]);
+    fn snapshot(&self, rows: &[Row], sample: &mut [Row], random: Random);
 }

@@ -165,7 +165,7 @@ impl<const D: usize, const FORM: u8> System for Magnet<D, FORM> {
         vectorized!(simd => observe::observe(Local::<_, D, FORM>::new(simd, &self.table, Spins::readable(rows))))
     }
 
-    fn snapshot(&self, rows: &[Row], sample: &mut [Row]) {
+    fn snapshot(&self, rows: &[Row], sample: &mut [Row], _: Random) {
         assert_eq!(rows.len(), self.rows());
         vectorized!(simd => {
             let local = Local::<_, D, FORM>::new(simd, &self.table, Spins::readable(rows));

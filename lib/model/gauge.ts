@@ -1,0 +1,69 @@
+/** The gauge model of generalised nematics: H = −Σ_bonds Tr(Rᵢᵀ J Uᵢⱼ Rⱼ), with triads R and U in a point group. */
+import { addon, type Native } from "../core/addon.ts";
+import { refuse } from "../core/errors.ts";
+import * as m from "../core/numbers.ts";
+import { bondTable, siteCount } from "../lattice/lattice.ts";
+import { latticeOperations } from "../lattice/operations.ts";
+import type { Parameters } from "../study/expression.ts";
+import type { Study } from "../study/schema.ts";
+import type { Space } from "../study/space.ts";
+import type { Hamiltonian } from "./hamiltonian.ts";
+import { bondsOf, matrixOf } from "./magnet.ts";
+import { pointGroup } from "./point-groups.ts";
+import { symmetryTable } from "./symmetry.ts";
+
+/** All rotations of space, inversion unless the triads are right-handed, and the lattice's operations. */
+export function triadSymmetry(space: Space): Native.Symmetry {
+  const spin = m.identity(3);
+  const combined = latticeOperations(space.lattice).map((operation) => ({ operation, spin }));
+  return new addon.Symmetry(
+    symmetryTable(space, {
+      axes: spin,
+      internal: space.proper ? [spin] : [spin, m.scaled(spin, -1)],
+      combined,
+    }),
+  );
+}
+
+export function gaugeModel(
+  space: Space,
+  { spin, gauge, exchange, anisotropy, field }: Study["model"],
+): (point: Parameters) => Hamiltonian {
+  if (spin !== "triad") refuse("model.spin", 'the gauge model needs spin = "triad"');
+  if (!gauge)
+    refuse(
+      "model.gauge",
+      'triads are sampled by the gauge model. Add it, such as gauge = { group = "Oh", J = 3 }.',
+    );
+  if (exchange.length > 0 || anisotropy !== undefined || field !== undefined)
+    refuse("model", "the gauge model has no exchange, anisotropy or field. Its coupling is gauge.J.");
+  const [group, bonds] = [pointGroup(gauge.group), bondsOf("model.gauge", space.lattice, { neighbor: 1 })];
+  return (point) => {
+    const J = matrixOf("model.gauge.J", gauge.J, 3, point);
+    const strength = m.largest(J.flat());
+    if (
+      !group.every((element) => m.isClose(m.times(element, J), m.times(J, element), 1e-9 * strength)) ||
+      !m.isClose(J, m.transpose(J), 0)
+    )
+      refuse(
+        "model.gauge.J",
+        `J must be symmetric and commute with ${gauge.group}. Give one number, or for an axial group a diagonal [J1, J1, J3].`,
+      );
+    // Mean-field theory puts every transition below this, on three bonds per site.
+    const scale = (strength * bonds.length) / space.lattice.basis.length / 2 || 1;
+    const table = (): Native.GaugeTable => ({
+      sites: siteCount(space.lattice),
+      bonds: bondTable(space.lattice, bonds),
+      group: Float64Array.from(group.flat(2)),
+      coupling: m.scaled(J, 1 / scale).flat(),
+      proper: space.proper,
+    });
+    return {
+      couplings: [gauge.group, J],
+      scale,
+      cost: 6 + group.length / 3,
+      system: () => addon.System.gauge(table()),
+      symmetry: () => triadSymmetry(space),
+    };
+  };
+}
