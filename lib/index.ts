@@ -1,13 +1,18 @@
-/** tksvm: phases and order parameters of classical magnets. `docs/library.md` shows each export in use. */
+/** tksvm: phases and order parameters of classical magnets. `docs/library.md` shows the exports in use. */
 export type { Options, Progress } from "./core/context.ts";
 export { type ErrorCode, TksvmError } from "./core/errors.ts";
 export type { SampleInput, SampleSet } from "./data/memory.ts";
 export type { Finding } from "./formulas/finding.ts";
 export type { Graph } from "./graph/graphs.ts";
+export type { PredictedPoint } from "./phases/classify.ts";
+export type { NewSamples } from "./run/apply.ts";
+export type { Resources } from "./run/estimate.ts";
+export { coefficientMatrix, type MatrixRequest, predict } from "./run/finished.ts";
 export type { Results } from "./run/results.ts";
-export { readResults, report, run, type RunOptions, sample } from "./run/run.ts";
+export { estimate, readResults, report, run, type RunOptions, sample } from "./run/run.ts";
 export {
   analyze,
+  classify,
   computeFeatures,
   type FeatureSet,
   findPhases,

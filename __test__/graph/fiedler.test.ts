@@ -45,11 +45,14 @@ test("a radius and exclusions thin the graph", (t) => {
     { graph: { radius: 2, exclude: ["cold", { T: 1e3 }] }, phases: { cold: { T: [0, 2] } } },
     points,
   );
-  t.deepEqual(layout, {
-    vertices: [1, 2, 4],
-    pairs: [
-      [1, 2],
-      [2, 4],
-    ],
-  });
+  t.deepEqual(
+    { vertices: layout.vertices, pairs: layout.pairs() },
+    {
+      vertices: [1, 2, 4],
+      pairs: [
+        [1, 2],
+        [2, 4],
+      ],
+    },
+  );
 });

@@ -43,7 +43,8 @@ export const gaugeChecks: Checks = {
   "gauge-oh": () => polyhedral("Oh", example("gauge-oh"), 4, 3.29),
   "gauge-ih": () => polyhedral("Ih", example("gauge-ih"), 6),
   "gauge-th": () => polyhedral("Th", variant("Th", 8, ["J", "J", "J"], 2.3, [1, 2, 3, 4]), 4, 2.33),
-  "gauge-dinfh": () => polyhedral("D∞h", variant("Dinfh", 12, [0, 0, "J"], 1.9, [1, 2]), 2, 1.92),
+  // The authors give 1.92 for this model, and 1.98 for the same model as the edge J1 = 0 of D2h.
+  "gauge-dinfh": () => polyhedral("D∞h", variant("Dinfh", 12, [0, 0, "J"], 1.9, [1, 2]), 2, 1.98),
   "gauge-d2h": async () => {
     const results = await analyze(example("gauge-d2h"));
     equal(

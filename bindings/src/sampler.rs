@@ -235,8 +235,9 @@ impl Workers {
                 components @ 1..=3 => SiteKind::Spin(components as usize),
                 _ => panic!("a site holds 1, 2, 3 or 9 numbers"),
             };
+            let width = sites.count as usize * kind.components();
             assert!(
-                samples.len().is_multiple_of(sites.count as usize * kind.components()),
+                samples.len() >= width && samples.len().is_multiple_of(width),
                 "the samples are not whole"
             );
             sampler::random_samples(kind, sites.count as usize, seed as u64, writable(&mut samples));

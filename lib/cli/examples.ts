@@ -1,6 +1,6 @@
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { TksvmError } from "../core/errors.ts";
-import { columns } from "./summary.ts";
+import { columns } from "./text.ts";
 
 const FOLDER = new URL("../../examples/", import.meta.url);
 

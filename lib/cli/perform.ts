@@ -1,35 +1,52 @@
-/** What every command shares: progress, signals, and errors without a stack trace. */
+/** What every command shares: progress, stopping, and errors without a stack trace. */
 import { constants } from "node:os";
 import type { Options } from "../core/context.ts";
-import { TksvmError } from "../core/errors.ts";
+import { refuse, TksvmError } from "../core/errors.ts";
 import { ProgressBars } from "./progress.ts";
 
 export type Control = Required<Pick<Options, "signal" | "onProgress">>;
 
 /** Work that cannot be interrupted gets this long, in milliseconds. Files are safe either way. */
-const GRACE = 600;
+const GRACE = 500;
+/** The exit code for "try again later" in sysexits.h. */
+const OUT_OF_TIME = 75;
+
+function milliseconds(limit: string): number {
+  const [, count, unit] =
+    /^(\d+\.?\d*) ?([smhd])(?:in)?$/i.exec(limit) ??
+    refuse("--time-limit", "give a number and a unit, such as 90s, 30m, 12h or 2d");
+  return Math.min(
+    2 ** 31 - 1,
+    1000 * Number(count) * { s: 1, m: 60, h: 3600, d: 86_400 }[unit.toLowerCase()]!,
+  );
+}
 
 /** Runs a command and prints what it returns. */
-export async function perform(command: (control: Control) => Promise<string>): Promise<void> {
-  const [bars, stop] = [new ProgressBars(), new AbortController()];
-  const leave = (reason: string, code: number): void => {
-    bars.stop();
-    console.error(`${reason} What was finished is kept: run the same command to go on.`);
-    process.exit(code);
+export async function perform(
+  timeLimit: string | undefined,
+  command: (control: Control) => Promise<string>,
+): Promise<void> {
+  const [bars, controller] = [new ProgressBars(), new AbortController()];
+  let leave: (() => void) | undefined;
+  const stop = (reason: string, code: number): void => {
+    leave = () => {
+      bars.stop();
+      console.error(`${reason} What was finished is kept: run the same command to go on.`);
+      process.exit(code);
+    };
+    setTimeout(leave, GRACE).unref();
+    controller.abort();
   };
-  let stopped: (() => void) | undefined;
   for (const name of ["SIGINT", "SIGTERM"] as const)
-    process.on(name, () => {
-      stopped = () => leave("Stopped.", 128 + constants.signals[name]);
-      setTimeout(stopped, GRACE);
-      stop.abort();
-    });
+    process.on(name, () => stop("Stopped.", 128 + constants.signals[name]));
   try {
-    const output = await command({ signal: stop.signal, onProgress: bars.update });
+    if (timeLimit !== undefined)
+      setTimeout(() => stop("The time limit is reached.", OUT_OF_TIME), milliseconds(timeLimit)).unref();
+    const output = await command({ signal: controller.signal, onProgress: bars.update });
     bars.stop();
     console.log(output);
   } catch (error) {
-    stopped?.();
+    leave?.();
     bars.stop();
     const isKnown = error instanceof TksvmError || (error as NodeJS.ErrnoException).syscall;
     console.error(

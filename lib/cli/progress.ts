@@ -1,5 +1,6 @@
 import { SingleBar } from "cli-progress";
 import type { Progress } from "../core/context.ts";
+import { duration } from "./text.ts";
 
 /** A bar on stderr for each stage, with the time left. In a log file, a line every ten seconds. */
 export class ProgressBars {
@@ -11,11 +12,9 @@ export class ProgressBars {
       this.stop();
       this.#stage = stage;
       const format = `${stage.padEnd(18)} {bar} {percentage}%  {duration_formatted}, {eta_formatted} left`;
-      const formatTime = (seconds: number): string =>
-        Number.isFinite(seconds) ? (seconds < 100 ? `${seconds} s` : `${Math.round(seconds / 60)} min`) : "?";
       this.#bar = new SingleBar({
         format,
-        formatTime,
+        formatTime: duration,
         barsize: 30,
         etaBuffer: 40,
         noTTYOutput: true,

@@ -3,12 +3,7 @@ import { groupBy, rounded } from "../core/numbers.ts";
 import { extent, hierarchyLines } from "../run/notes.ts";
 import type { Results } from "../run/results.ts";
 import { describePoint } from "../study/expression.ts";
-
-/** Rows with their columns aligned. */
-export function columns(rows: string[][], indent = "  "): string[] {
-  const widths = rows[0]?.map((_, k) => Math.max(...rows.map((row) => row[k].length))) ?? [];
-  return rows.map((row) => (indent + row.map((cell, k) => cell.padEnd(widths[k])).join("  ")).trimEnd());
-}
+import { columns, printable } from "./text.ts";
 
 function phaseLines({ phases, points }: Results): string[] {
   const crossovers = points.filter(({ phase }) => phase === null).length;
@@ -75,6 +70,5 @@ export function summaryOf(results: Results): string {
     ...body,
     ...results.notes.flatMap((note) => ["", `Note: ${note}`]),
   ];
-  // A name from the study must not be able to steer the terminal.
-  return lines.map((line) => line.replaceAll(/\p{Cc}/gu, " ")).join("\n");
+  return printable(lines);
 }

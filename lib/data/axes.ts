@@ -86,7 +86,12 @@ export function readingOf(
       vector: space.vectors,
       component: components,
     };
-    const placed = fit(shape, axes, sizes, canSplit);
+    const placed = fit(
+      shape,
+      axes.flatMap((axis) => (axis === "site" ? siteOrders(space)[0] : axis)),
+      sizes,
+      canSplit,
+    );
     const perSample = product(
       placed?.filter(({ axis }) => axis !== "sample").map((entry) => entry.size) ?? [],
     );

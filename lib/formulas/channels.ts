@@ -7,7 +7,7 @@ import type { Context } from "../core/context.ts";
 import { dot, groupBy, range, sum, type Vector } from "../core/numbers.ts";
 import { type Basis, tuples } from "../features/basis.ts";
 
-export type Form = "traceless" | "planar" | "dot" | "cross" | "triple" | "contracted" | "plain";
+export type Form = "traceless" | "planar" | "dot" | "cross" | "triple" | "contracted" | "twisted" | "plain";
 
 export interface Term {
   /** Numbered from 0 within the cluster. */
@@ -85,6 +85,17 @@ export async function covariantChannels(context: Context, basis: Basis): Promise
       range(axes).map((m) => tensor(([a, b, c]) => Number(a === b && c === m))),
     ]);
   }
+  if (rank >= 3 && axes === 3 && spins <= 4) {
+    // (S₁×S₂) ⊗ S₃ ⊗ …, symmetric and traceless in its n − 1 indices.
+    const terms = ascending(spins, 2, true).flatMap((pair) =>
+      ascending(spins, rank - 2, false).map((rest) => [...pair, ...rest]),
+    );
+    const twist = (entries: Float64Array): number[] =>
+      tensor(([a, b, ...rest]) =>
+        a === b ? 0 : sign([a, b, 3 - a - b]) * entries[rest.reduce((index, c) => 3 * index + c, 3 - a - b)],
+      );
+    families.push(["twisted", terms, (await harmonics(context, 3, rank - 1)).map(twist)]);
+  }
   if (axes === 3) {
     // What is left of the traceless tensors where only rotations about z are symmetries.
     const inPlane = (entries: Float64Array): number[] =>
@@ -104,7 +115,7 @@ async function covariant(
 ): Promise<Channel> {
   const terms = candidates
     .map((spins) => ({ spins, entries: tensors.map((tensor) => [...basis.functional(spins, tensor)]) }))
-    .filter(({ entries }) => entries[0].length > 0);
+    .filter(({ entries }) => entries[0].some(([, x]) => Math.abs(x) > 1e-9));
   const build = (coefficients: Vector): Float64Array[] =>
     tensors.map((_, m) => {
       const vector = new Float64Array(basis.size);
@@ -120,7 +131,7 @@ async function covariant(
   // Coordinates are G^(−1/2) times the overlaps with the terms, G being the terms' own overlaps.
   const lengths = terms.map(({ entries }) => Math.sqrt(sum(entries[0].map(([, x]) => x * x))));
   let whiten = (values: Float64Array): Float64Array => values.map((x, t) => x / lengths[t]);
-  if (form === "contracted" && terms.length > 0) {
+  if ((form === "contracted" || form === "twisted") && terms.length > 0) {
     const pairs = await eigenpairs(
       context,
       terms.map((_, t) => along(build(terms.map((_other, k) => Number(k === t)))[0], 0)),

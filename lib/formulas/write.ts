@@ -57,6 +57,7 @@ export class Writer {
     if (form === "cross") return math`${a}×${b}`;
     if (form === "triple") return math`${a}·(${b}×${c})`;
     if (form === "contracted") return spins[0] === spins[1] ? c : math`(${a}·${b})${c}`;
+    if (form === "twisted") return join([math`(${a}×${b})`, ...factors.slice(2)], symbols("⊗"));
     if (factors.length <= 3) return join(factors, symbols("⊗"));
     const power = (same: Notation[]): Notation =>
       same.length > 1
@@ -119,7 +120,7 @@ export class Writer {
     const entries = combinations.map((terms) => math`⟨${this.sum(form, terms)}⟩`);
     const formula =
       entries.length === 1 ? math`${symbol} = ${entries[0]}` : math`${symbol} = (${listed(entries)})`;
-    return isMultipole(form) && rank > 1
+    return (isMultipole(form) || form === "twisted") && rank > 1
       ? math`${formula}${both(", symmetric and traceless", "_{\\text{symmetric, traceless}}")}`
       : formula;
   }

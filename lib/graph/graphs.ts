@@ -1,10 +1,10 @@
 import type { Context } from "../core/context.ts";
 import { refuse } from "../core/errors.ts";
-import { pairsOf, range } from "../core/numbers.ts";
+import { range } from "../core/numbers.ts";
 import type { Features } from "../features/features.ts";
 import { type Bias, pairBlocks, trainBlocks } from "../learning/machines.ts";
 import type { Parameters } from "../study/expression.ts";
-import { gridDistance } from "../study/grid.ts";
+import { gridAxes, gridDistance } from "../study/grid.ts";
 import type { Study } from "../study/schema.ts";
 import { pointsIn } from "../study/sweep.ts";
 import { edgeWeight, partition, type Partition } from "./fiedler.ts";
@@ -12,7 +12,9 @@ import { edgeWeight, partition, type Partition } from "./fiedler.ts";
 /** Which points are in the graphs, and which pairs of them get a machine. */
 export interface Layout {
   vertices: number[];
-  pairs: [number, number][];
+  /** An upper bound on the number of pairs. */
+  count: number;
+  pairs(): [number, number][];
 }
 
 export interface Edge extends Bias {
@@ -38,12 +40,17 @@ export function layoutOf(
   });
   const vertices = range(points.length).filter((point) => !excluded.includes(point));
   if (vertices.length === 0) refuse("graph.exclude", "no point is left. Exclude less.");
-  const distance = gridDistance(points);
-  const pairs = pairsOf(vertices.length).map(([a, b]): [number, number] => [vertices[a], vertices[b]]);
-  return {
-    vertices,
-    pairs: graph.radius ? pairs.filter(([a, b]) => distance(a, b) <= graph.radius!) : pairs,
+  const { radius = Infinity } = graph;
+  const pairs = (): [number, number][] => {
+    const distance = gridDistance(points);
+    return vertices.flatMap((a) =>
+      vertices
+        .filter((b) => b > a && (radius === Infinity || distance(a, b) <= radius))
+        .map((b): [number, number] => [a, b]),
+    );
   };
+  const neighbours = Math.min(vertices.length, (2 * radius + 1) ** gridAxes(points).length) - 1;
+  return { vertices, count: (vertices.length * neighbours) / 2, pairs };
 }
 
 /** The weights between `vertices`, with `missing` where a pair has no edge and 1 on the diagonal. */
@@ -62,7 +69,8 @@ export async function learnGraphs(
   settings: Study["graph"],
   points: number,
 ): Promise<Graph[]> {
-  const blocks = all.flatMap((features) => pairBlocks(features, layout.pairs));
+  const pairs = layout.pairs();
+  const blocks = all.flatMap((features) => pairBlocks(features, pairs));
   const biases = await trainBlocks(context, blocks, settings.nu);
   return context.map(all, context.threads, async (features) => {
     const edges = blocks.flatMap((block, index) =>

@@ -14,6 +14,7 @@ import { samplePath, storedParts } from "../store/samples.ts";
 import { parseStudy } from "../study/parse.ts";
 import type { StudyInput } from "../study/schema.ts";
 import { analyzeFeatures, featuresFor, sampledResults } from "./analysis.ts";
+import { checkResources, type Resources, type Work } from "./estimate.ts";
 import { writeLearned, writeResults } from "./outputs.ts";
 import { type Plan, planFor, sourceOf } from "./plan.ts";
 import type { Results } from "./results.ts";
@@ -23,6 +24,8 @@ export interface RunOptions extends Options {
   out: string;
   /** The folder that paths in the study are relative to. The default is the working directory. */
   base?: string;
+  /** Called before the work starts, unless there is none. */
+  onEstimate?: (resources: Resources) => void;
 }
 
 export async function planOf(study: string | StudyInput, base = "."): Promise<Plan> {
@@ -39,8 +42,26 @@ export function partsIn(
   return source instanceof Simulation ? storedParts(folder, study, source, keep) : source.parts;
 }
 
+type Command = "run" | "sample";
+
+const workOf = (command: Command, plan: Plan): Work =>
+  command === "run" ? plan : { ...plan, probes: [], random: [], layout: undefined };
+
+/** What `run`, or `sample`, would take. Throws if it cannot fit, as they do. */
+export async function estimate(
+  study: string | StudyInput,
+  options: RunOptions,
+  command: Command = "run",
+): Promise<Resources> {
+  return checkResources(
+    workOf(command, await planOf(study, options.base)),
+    new Context(options).threads,
+    options.out,
+  );
+}
+
 async function inFolder(
-  command: string,
+  command: Command,
   study: string | StudyInput,
   options: RunOptions,
   work: (context: Context, plan: Plan, folder: RunFolder) => Promise<Results>,
@@ -53,8 +74,11 @@ async function inFolder(
     plan.source.parts.map((part) => part.key),
   );
   const context = new Context(options, new FolderCache(options.out));
+  const resources = await checkResources(workOf(command, plan), context.threads, options.out);
   return RunFolder.use(options.out, "exclusive", async (folder) => {
     if (folder.isFinished(key)) return readResults(folder.path);
+    options.onEstimate?.(resources);
+    await folder.begin();
     const results = await context.run(() => work(context, plan, folder));
     for (const part of results.parts)
       if (existsSync(join(folder.path, samplePath(part)))) part.file = samplePath(part);

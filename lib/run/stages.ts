@@ -3,22 +3,25 @@ import type { Table } from "apache-arrow";
 import { stack } from "../core/algebra.ts";
 import { Context, MemoryCache, type Options } from "../core/context.ts";
 import { refuse } from "../core/errors.ts";
-import { type SampleInput, setsOf, toSpins } from "../data/memory.ts";
-import { extractFeatures, type Features } from "../features/features.ts";
+import type { SampleInput } from "../data/memory.ts";
+import type { Features } from "../features/features.ts";
 import { Evidence } from "../formulas/finding.ts";
 import { expandWhole } from "../formulas/matrices.ts";
 import { type Graph, learnGraphs as graphsOf } from "../graph/graphs.ts";
+import type { PredictedPoint } from "../phases/classify.ts";
 import { drainParts } from "../sampling/drain.ts";
 import { Simulation } from "../sampling/simulation.ts";
-import { type Part, PointList, type Source } from "../sampling/source.ts";
 import type { Thermodynamics } from "../sampling/thermodynamics.ts";
 import type { Parameters } from "../study/expression.ts";
 import { parseStudy } from "../study/parse.ts";
-import { type Probe, probesOf } from "../study/probes.ts";
+import { probesOf } from "../study/probes.ts";
 import type { StudyInput } from "../study/schema.ts";
-import { sampleWidth, type Space, spaceOf } from "../study/space.ts";
+import { sampleWidth, spaceOf } from "../study/space.ts";
 import type { Phase } from "../study/sweep.ts";
+import { absorb } from "./absorb.ts";
 import { analyzeFeatures, featuresFor, learnPairs, phasesFor, poolsOf } from "./analysis.ts";
+import { applyMachines, type NewSamples } from "./apply.ts";
+import { checkMemory, checkResources } from "./estimate.ts";
 import { type Plan, planFor, sourceOf } from "./plan.ts";
 import type { PairResult, Results } from "./results.ts";
 
@@ -34,6 +37,11 @@ export async function simulate(study: string | StudyInput, options: Options = {}
   const parsed = parseStudy(study);
   const source = new Simulation(spaceOf(parsed), parsed);
   const width = sampleWidth(source.space);
+  checkMemory(
+    4 * width * parsed.sampling.samples * source.points.length,
+    "The samples",
+    "Lower sampling.samples, or use `sample`, which writes them to disk.",
+  );
   const spins = source.points.map(() => new Float32Array(parsed.sampling.samples * width));
   const filled = source.points.map(() => 0);
   const starts = new Map(
@@ -67,34 +75,6 @@ export async function simulate(study: string | StudyInput, options: Options = {}
   });
 }
 
-/** Turns each set into features as it comes, leaving them in the context's cache, and keeps no spins. */
-export async function absorb(
-  context: Context,
-  space: Space,
-  probes: Probe[],
-  samples: SampleInput | Table,
-): Promise<Source> {
-  const [points, parts] = [new PointList(), [] as Part[]];
-  for await (const set of setsOf(samples)) {
-    const label = `samples[${parts.length}]`;
-    let spins = toSpins(label, space, set.spins);
-    const point = points.add(label, set.parameters);
-    const counts = new Map([[point, spins.length / sampleWidth(space)]]);
-    parts.push({
-      key: label,
-      counts,
-      cost: 1,
-      batches: async function* () {
-        yield { point, spins };
-      },
-    });
-    await extractFeatures(context, "", space, parts.slice(-1), probes);
-    spins = new Float32Array(0);
-  }
-  if (parts.length === 0) refuse("samples", "there are none. Give at least one set.");
-  return { space, points: points.points, parts, symmetrized: false };
-}
-
 /** The features of all samples, which the later stages work on. */
 export interface FeatureSet {
   points: Parameters[];
@@ -119,6 +99,7 @@ export async function computeFeatures(
         ? await absorb(context, space, probesOf(space, parsed.probe), samples)
         : await sourceOf(parsed, "."),
     );
+    await checkResources(plan, context.threads);
     return { points: plan.source.points, probes: await featuresFor(context, plan, plan.source.parts), plan };
   });
 }
@@ -145,6 +126,11 @@ export function findPhases(
   );
 }
 
+function checkPhases(phases: Phase[], points: Parameters[]): void {
+  if (phases.some((phase) => phase.points.length === 0 || phase.points.some((point) => !(point in points))))
+    refuse("phases", `each phase needs points, numbered from 0 to ${points.length - 1}`);
+}
+
 /** The machine for two phases, and what it says. */
 export interface LearnedPair extends Omit<PairResult, "matrix" | "compactMatrix" | "blockNorms"> {
   probe: string;
@@ -153,13 +139,12 @@ export interface LearnedPair extends Omit<PairResult, "matrix" | "compactMatrix"
 }
 
 /** For each probe, a machine between every two of the phases and `Tinf`, with its formulas. */
-export function learnFormulas(
+export async function learnFormulas(
   { plan, probes, points }: FeatureSet,
   phases: Phase[],
   options: Options = {},
 ): Promise<LearnedPair[]> {
-  if (phases.some((phase) => phase.points.length === 0 || phase.points.some((point) => !(point in points))))
-    refuse("phases", `each phase needs points, numbered from 0 to ${points.length - 1}`);
+  checkPhases(phases, points);
   return new Context(options).run(async (context) => {
     const learned: LearnedPair[] = [];
     for (const features of probes) {
@@ -175,6 +160,26 @@ export function learnFormulas(
     }
     return learned;
   });
+}
+
+/** Trains the machines between `phases`, and applies them to new samples. */
+export async function classify(
+  { plan, probes, points }: FeatureSet,
+  phases: Phase[],
+  input: NewSamples,
+  options: Options = {},
+): Promise<PredictedPoint[]> {
+  checkPhases(phases, points);
+  const known = { space: plan.source.space, probes: plan.probes, phases: phases.map(({ name }) => name) };
+  return new Context(options).run((context) =>
+    applyMachines(known, input, options, (index) =>
+      learnPairs(
+        new Evidence(context, probes[index], plan.source),
+        poolsOf(phases, points.length),
+        plan.study.pooling.nu,
+      ),
+    ),
+  );
 }
 
 /** Every stage at once. Without `samples`, the study makes or reads its own. */

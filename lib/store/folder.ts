@@ -6,9 +6,17 @@ import { addon, type Native } from "../core/addon.ts";
 import { TksvmError } from "../core/errors.ts";
 import { checkFormat, damaged, FORMAT, PARTIAL, unwritable, writeWhole } from "./files.ts";
 
-const MANIFEST = "tksvm.json";
+const [MANIFEST, LOCK] = ["tksvm.json", "tksvm.lock"];
 /** Names that tksvm would write over, in a folder that is not yet its own. */
-const OUTPUTS = ["results.json", "report.html", "matrices", "graphs", "figures", "tables"];
+const OUTPUTS = [
+  "results.json",
+  "predictions.json",
+  "report.html",
+  "matrices",
+  "graphs",
+  "figures",
+  "tables",
+];
 
 interface Manifest {
   format: number;
@@ -29,6 +37,10 @@ export async function readJson<T extends { format: number }>(path: string): Prom
 }
 
 export const isRunFolder = (path: string): boolean => existsSync(join(path, MANIFEST));
+
+/** Whether predictions may be written here without replacing the outputs of a run. */
+export const isPredictionFolder = (path: string): boolean =>
+  !["results.json", "cache"].some((name) => existsSync(join(path, name)));
 
 export class RunFolder {
   readonly path: string;
@@ -65,10 +77,22 @@ export class RunFolder {
     }
   }
 
+  static async stateOf(path: string): Promise<"running" | "finished" | "stopped"> {
+    const { finished } = await readJson<Manifest>(join(path, MANIFEST));
+    try {
+      const held = addon.tryLock(join(path, LOCK), false);
+      if (!held) return "running";
+      held.release();
+    } catch {
+      // A folder that cannot be locked cannot be written to either, so it is only read.
+    }
+    return finished ? "finished" : "stopped";
+  }
+
   /** Removes what a killed process left half written. */
   async #sweep(): Promise<void> {
     const inside = await Promise.all(
-      ["samples", "cache", ...OUTPUTS.slice(2)].map(async (name) =>
+      ["samples", "cache", ...OUTPUTS.slice(3)].map(async (name) =>
         (await readdir(join(this.path, name), { recursive: true }).catch(() => [])).map((file) =>
           join(name, file),
         ),
@@ -93,11 +117,15 @@ export class RunFolder {
     );
   }
 
+  /** Declares that the outputs are about to change. */
+  async begin(): Promise<void> {
+    if (!this.#manifest.finished) return;
+    delete this.#manifest.finished;
+    await this.#save();
+  }
+
   async write(name: string, ...pieces: (Uint8Array | string)[]): Promise<void> {
-    if (this.#manifest.finished) {
-      delete this.#manifest.finished;
-      await this.#save();
-    }
+    await this.begin();
     await writeWhole(join(this.path, name), ...pieces);
     this.#written[name] = pieces.reduce((size, piece) => size + Buffer.byteLength(piece), 0);
   }
@@ -123,7 +151,7 @@ export class RunFolder {
 function lock(path: string, shared: boolean): Native.FileLock {
   let held: Native.FileLock | null;
   try {
-    held = addon.tryLock(join(path, "tksvm.lock"), shared);
+    held = addon.tryLock(join(path, LOCK), shared);
   } catch (cause) {
     throw new TksvmError(
       "folder",

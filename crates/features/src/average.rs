@@ -125,7 +125,7 @@ pub fn extract(
     outputs: Vec<&mut [f32]>,
     control: &Control,
 ) -> Result<(), Cancelled> {
-    assert!(samples.len().is_multiple_of(width), "the samples are not whole");
+    assert!(samples.len() >= width && samples.len().is_multiple_of(width), "the samples are not whole");
     let mut packs: Vec<_> = samples.chunks(LANES * width).map(|pack| (pack, Vec::new())).collect();
     for (probe, output) in probes.iter().zip(outputs) {
         assert_eq!(output.len(), samples.len() / width * probe.dimension(), "an output has the wrong size");

@@ -13,9 +13,10 @@ pub struct Gauge {
     bonds: Vec<[usize; 2]>,
     /// The bonds of each site.
     adjacent: Vec<Vec<usize>>,
-    group: Vec<Entries>,
+    group: Catalog,
     /// J U for each U.
     links: Vec<Entries>,
+    link_catalog: Catalog,
     proper: bool,
 }
 
@@ -49,13 +50,26 @@ fn row<S: Simd>(m: &Matrix<S>, a: usize) -> [f32x16<S>; 3] {
     [m[3 * a], m[3 * a + 1], m[3 * a + 2]]
 }
 
-/// Writes one of the `matrices` into each lane.
-#[inline(always)]
-fn gather(matrices: &[Entries], choices: [usize; LANES], rows: &mut [Row]) {
-    for (lane, choice) in choices.into_iter().enumerate() {
-        for (row, entry) in rows[..9].iter_mut().zip(matrices[choice]) {
-            row.0[lane] = entry;
+/// Matrices with one to a lane, so that a shuffle looks up sixteen at once.
+struct Catalog(Vec<[Row; 9]>);
+
+impl Catalog {
+    fn new(matrices: &[Entries]) -> Self {
+        let row = |some: &[Entries], k: usize| Row(std::array::from_fn(|lane| some[lane % some.len()][k]));
+        Self(matrices.chunks(LANES).map(|some| std::array::from_fn(|k| row(some, k))).collect())
+    }
+
+    #[inline(always)]
+    fn look_up<S: Simd>(&self, indices: u32x16<S>) -> Matrix<S> {
+        let bytes = ((indices & (LANES as u32 - 1)) * 0x0404_0404 + 0x0302_0100).to_bytes();
+        let mut matrix = [splat(indices.simd, 0.0); 9];
+        for (page, rows) in self.0.iter().enumerate() {
+            let is_here = (indices >> LANES.ilog2()).simd_eq(page as u32);
+            for k in 0..9 {
+                matrix[k] = is_here.select(rows[k].load(indices.simd).swizzle_dyn(bytes), matrix[k]);
+            }
         }
+        matrix
     }
 }
 
@@ -79,11 +93,13 @@ impl Gauge {
             std::array::from_fn(|k| (0..3).map(|c| coupling[k / 3][c] * u[c][k % 3]).sum())
         };
         let flat = |u: &[[f32; 3]; 3]| std::array::from_fn(|k| u[k / 3][k % 3]);
+        let (links, group): (Vec<Entries>, Vec<Entries>) = group.iter().map(|u| (link(u), flat(u))).unzip();
         Self {
             bonds,
             adjacent,
-            links: group.iter().map(link).collect(),
-            group: group.iter().map(flat).collect(),
+            group: Catalog::new(&group),
+            link_catalog: Catalog::new(&links),
+            links,
             proper,
         }
     }
@@ -119,8 +135,7 @@ impl Gauge {
             for &cumulative in &weights[..self.links.len() - 1] {
                 choice = cumulative.simd_lt(target).select(choice + 1.0, choice);
             }
-            let choices = choice.to_int::<u32x16<S>>().map(|index| index as usize);
-            gather(&self.links, choices, &mut rows[9 * (self.sites() + bond)..]);
+            store(&mut rows[9 * (self.sites() + bond)..], self.link_catalog.look_up(choice.to_int()));
         }
     }
 
@@ -214,8 +229,8 @@ impl System for Gauge {
     /// The chains stay in one gauge, so each triad is multiplied by a random element of the group.
     fn snapshot(&self, rows: &[Row], sample: &mut [Row], mut random: Random) {
         vectorized!(simd => for (site, target) in sample.chunks_exact_mut(9).enumerate() {
-            gather(&self.group, std::array::from_fn(|_| random.below(self.group.len())), target);
-            let turned = add_product([splat(simd, 0.0); 9], load(simd, target, 0), load(simd, rows, site));
+            let element = self.group.look_up(u32x16::from_fn(simd, |_| random.below(self.links.len()) as u32));
+            let turned = add_product([splat(simd, 0.0); 9], element, load(simd, rows, site));
             store(target, turned);
         })
     }

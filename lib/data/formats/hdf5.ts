@@ -23,7 +23,7 @@ function datasetArray(path: string, dataset: Dataset): StoredArray {
   const type = {
     kind: metadata.type === FLOAT ? "f" : metadata.signed ? "i" : "u",
     size: metadata.size,
-    bigEndian: !metadata.littleEndian && metadata.type !== ENUM,
+    bigEndian: false,
   };
   return {
     shape: metadata.shape!,
@@ -53,7 +53,7 @@ function datasetArray(path: string, dataset: Dataset): StoredArray {
   };
 }
 
-/** The stored bytes. h5wasm's own conversion handles neither half precision nor the other byte order. */
+/** The bytes, in the machine's order. h5wasm's own conversion does not handle half precision. */
 async function rawBlock(file: File, name: string, spans: Span[], size: number): Promise<Buffer> {
   const module = await h5wasm.ready;
   const length = spans.reduce((bytes, [start, end]) => bytes * (end - start), size);
@@ -82,12 +82,7 @@ async function rawBlock(file: File, name: string, spans: Span[], size: number): 
 function collect(path: string, node: Group | Dataset, arrays: Map<string, StoredArray>, depth = 0): void {
   const name = node.path.replace(/^\/+/, "");
   for (const [key, attribute] of Object.entries(node.attrs)) {
-    if (
-      !isNumeric(attribute.metadata) ||
-      attribute.metadata.total_size !== 1 ||
-      !attribute.metadata.littleEndian
-    )
-      continue;
+    if (!isNumeric(attribute.metadata) || attribute.metadata.total_size !== 1) continue;
     const type = attribute.metadata.type === FLOAT && attribute.metadata.size === 4 ? "float32" : "number";
     arrays.set(name ? `${name}/${key}` : key, {
       ...constant(Number([attribute.json_value].flat(8)[0])),

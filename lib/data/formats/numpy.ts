@@ -88,7 +88,7 @@ export async function openNpz(path: string): Promise<Container[]> {
 
   /** The bytes of an entry. Each chunk is held back until the next, so the checksum is checked before the last. */
   async function* contents(entry: Entry): AsyncGenerator<Buffer> {
-    const where = `${path}, ${entry.fileName}`;
+    const where = `${path}, ${entry.fileName.slice(0, -4)}`;
     if (![0, 8].includes(entry.compressionMethod))
       throw unreadable(
         where,

@@ -1,0 +1,80 @@
+/** Needs a Slurm. `.ci/slurm` starts one on loopback, and `.ci/run` then sets TKSVM_SLURM. */
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import test from "ava";
+import { stringify } from "smol-toml";
+import { cli, heisenberg, scratch } from "../helpers.ts";
+
+const study = {
+  lattice: { name: "kagome", size: 12 },
+  model: heisenberg,
+  sweep: { T: { from: 30, to: 1e-4, count: 8, scale: "log" } },
+  sampling: { samples: 200 },
+  probe: [
+    { cluster: "site", rank: 3 },
+    { cluster: "cell", rank: 2 },
+  ],
+};
+const queue = (...args) =>
+  execFileSync("squeue", ["--noheader", "--array", "--format=%i", ...args], { encoding: "utf8" }).trim();
+
+async function until(condition) {
+  for (let tries = 0; !condition(); tries++) {
+    if (tries > 1800) throw new Error(`Slurm did not get there: ${queue("--format=%i %T %r")}`);
+    await setTimeout(100);
+  }
+}
+
+(process.env.TKSVM_SLURM ? test : test.skip)(
+  "a run through Slurm, cancelled once and submitted again, equals the local run",
+  async (t) => {
+    const cwd = scratch(t);
+    const out = `my "run" 'x' $(touch hacked) \`touch hacked\` 5%a!`;
+    writeFileSync(join(cwd, "study.toml"), stringify(study));
+    const submit = async () => {
+      const { stdout, stderr } = await cli(
+        [
+          "run",
+          "study.toml",
+          "--out",
+          out,
+          "--slurm",
+          "--tasks",
+          "2",
+          "--threads",
+          "1",
+          "--",
+          "--time=5",
+          "--comment=two words",
+        ],
+        { cwd },
+      );
+      t.is(stderr, "");
+      return [...stdout.matchAll(/job (\d+)/g)].map(([, id]) => id);
+    };
+
+    const [samples] = await submit();
+    t.regex(queue(`--jobs=${samples}`, "--format=%l %k"), /5:00 two words/);
+    await until(
+      () => queue("--states=running").includes(`${samples}_1`) && existsSync(join(cwd, out, "cache/chains")),
+    );
+    execFileSync("scancel", [`${samples}_1`]);
+    await until(() => queue() === "");
+    t.false(existsSync(join(cwd, out, "results.json")));
+
+    await submit();
+    await until(() => queue() === "");
+    await cli(["run", "study.toml", "--out", "local"], { cwd });
+    t.is(
+      readFileSync(join(cwd, out, "results.json"), "utf8"),
+      readFileSync(join(cwd, "local/results.json"), "utf8"),
+    );
+    t.deepEqual(readdirSync(cwd), ["local", out, "study.toml"]);
+    t.regex(
+      (await cli(["run", "study.toml", "--out", out, "--slurm", "--", "--partition=none"], { cwd })).stderr,
+      /partition.*Check the options/s,
+    );
+  },
+);

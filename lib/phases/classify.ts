@@ -1,0 +1,75 @@
+/** Gives new samples the phases of a finished analysis. */
+import { best, groupBy, mean, variance } from "../core/numbers.ts";
+import type { Features } from "../features/features.ts";
+import type { Coefficients } from "../formulas/coefficients.ts";
+import { decide } from "../formulas/decisions.ts";
+import type { Parameters } from "../study/expression.ts";
+import { RANDOM } from "../study/sweep.ts";
+import type { Verdict } from "./hierarchy.ts";
+
+export interface PredictedPoint {
+  parameters: Parameters;
+  /** That of most samples. */
+  phase: string;
+  /** The share of the samples in each phase. */
+  shares: Record<string, number>;
+  /** The phase of each sample, in the order in which they came. */
+  samples: string[];
+  /** Each machine's decision function, which is −1 on the margin of A and 1 on that of B. */
+  decisions: { probe: string; a: string; b: string; mean: number; variance: number }[];
+}
+
+/** For each probe: its machines, and the features of the new samples. */
+export interface Trained {
+  pairs: { result: Verdict; C: Coefficients }[];
+  features: Features;
+}
+
+export async function classifySamples(
+  trained: Trained[],
+  phases: string[],
+  points: Parameters[],
+): Promise<PredictedPoint[]> {
+  const machines: (Verdict & { probe: string; values: Float64Array })[] = [];
+  for (const { pairs, features } of trained)
+    for (const { result, C } of pairs)
+      if (result.rho !== null)
+        machines.push({ ...result, probe: features.probe.name, values: await decide(C, features) });
+
+  // With one phase, the question is whether a sample has it at all.
+  const names = phases.length > 1 ? phases : [...phases, RANDOM];
+  // A machine with a formula carries over to other sizes; one that lives on fluctuations is the last resort.
+  const contests = groupBy(
+    machines.filter(({ b }) => names.includes(b)),
+    ({ a, b }) => JSON.stringify([a, b]),
+  ).map((same) => {
+    const explained = same.filter(({ findings }) => findings.length > 0);
+    return {
+      a: names.indexOf(same[0].a),
+      b: names.indexOf(same[0].b),
+      voters: explained.length ? explained : same,
+    };
+  });
+  const phaseOf = (row: number): string => {
+    // The phase whose worst contest goes best.
+    const worst = names.map(() => 1);
+    for (const { a, b, voters } of contests) {
+      const leaning = mean(voters.map(({ values }) => Math.max(-1, Math.min(1, values[row]))));
+      [worst[a], worst[b]] = [Math.min(worst[a], -leaning), Math.min(worst[b], leaning)];
+    }
+    return names[worst.indexOf(Math.max(...worst))];
+  };
+
+  return points.map((parameters, point) => {
+    const rows = Array.from(trained[0].features.rows[point]);
+    const samples = rows.map(phaseOf);
+    const shares = Object.fromEntries(
+      names.map((name) => [name, samples.filter((phase) => phase === name).length / samples.length]),
+    );
+    const decisions = machines.map(({ probe, a, b, values }) => {
+      const own = rows.map((row) => values[row]);
+      return { probe, a, b, mean: mean(own), variance: variance(own) };
+    });
+    return { parameters, phase: best(names, (name) => shares[name]), shares, samples, decisions };
+  });
+}

@@ -1,0 +1,154 @@
+/** What a run will take, and the refusal of one that cannot fit. */
+import { existsSync } from "node:fs";
+import { statfs } from "node:fs/promises";
+import { totalmem } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { TksvmError } from "../core/errors.ts";
+import { best, rounded, sum } from "../core/numbers.ts";
+import { LARGEST_SIDE } from "../formulas/matrices.ts";
+import { Simulation } from "../sampling/simulation.ts";
+import { BATCH_NUMBERS } from "../sampling/source.ts";
+import { samplePath } from "../store/samples.ts";
+import { sampleWidth } from "../study/space.ts";
+import { type Plan, sampleCount } from "./plan.ts";
+
+export interface Resources {
+  points: number;
+  samples: number;
+  probes: { name: string; features: number }[];
+  /** In bytes. */
+  memory: number;
+  /** In bytes, beyond what the folder has. */
+  disk: number;
+  /** Right to within a factor of about three. */
+  seconds: number;
+}
+
+/** The stages that a command leaves out are left out of its plan. */
+export type Work = Pick<Plan, "study" | "source" | "probes" | "random"> & Partial<Pick<Plan, "layout">>;
+
+export const bytes = (count: number): string =>
+  count >= 1e9 ? `${rounded(count / 1e9, 2)} GB` : `${rounded(Math.max(1, count / 1e6), 2)} MB`;
+
+/** The machine's memory, or less where a container, a scheduler or ulimit says so. */
+function availableMemory(): number {
+  Object.assign(process.report, { excludeNetwork: true });
+  const { userLimits = {} } = process.report.getReport() as {
+    userLimits?: Record<string, { soft: number | string }>;
+  };
+  // Node reports these two in bytes, whatever their names say.
+  const limits = Object.entries(userLimits)
+    .filter(([name]) => /^(?:virtual_memory|data_seg_size)/.test(name))
+    .map(([, { soft }]) => Number(soft));
+  return Math.min(...[totalmem(), process.constrainedMemory(), ...limits].filter((limit) => limit > 0));
+}
+
+export function checkMemory(needed: number, what: string, mend: string): void {
+  const available = availableMemory();
+  if (needed > available)
+    throw new TksvmError(
+      "limit",
+      `${what} would take ${bytes(needed)} of memory, and there is ${bytes(available)}. ${mend}`,
+    );
+}
+
+/** Seconds on one core: for a unit of a part's cost, and for a monomial of a cluster. */
+const [PER_COST, PER_MONOMIAL] = [3e-9, 3e-11];
+/** The longest typed array. */
+const MOST_NUMBERS = 2 ** 32;
+
+/** Throws if the work does not fit the memory, or the disk that holds `folder`. */
+export async function checkResources(
+  { study, source, probes, random, layout }: Work,
+  threads: number,
+  folder?: string,
+): Promise<Resources> {
+  const { space, points, parts } = source;
+  const [samples, width] = [sampleCount(parts), sampleWidth(space)];
+  const rows = samples + sampleCount(random);
+  const isSampled = source instanceof Simulation;
+  const undone = parts.filter((part) => !folder || !existsSync(join(folder, samplePath(part))));
+  const pairs = layout?.count ?? 0;
+
+  const features = 4 * rows * sum(probes.map(({ dimension }) => dimension));
+  const widest = probes.length ? best(probes, ({ dimension }) => dimension) : undefined;
+  const d = widest?.dimension ?? 0;
+  // The solver keeps a centred copy of the features, or their coordinates in the samples' span.
+  const solver =
+    d > 8 * rows ? 64 * rows ** 2 + 1000 * d : 4 * rows * d + 24 * Math.min(d, LARGEST_SIDE) ** 2;
+  const state = isSampled ? 4 * study.sampling.chains * width * (study.model.gauge ? 4 : 1) : 0;
+  const atOnce =
+    study.sampling.method === "tempering"
+      ? 4 * Math.min(points.length, 64)
+      : Math.min(2 * points.length + 6, 10 * threads);
+  const batches = 8 * Math.max(BATCH_NUMBERS, 32 * width) * Math.min(parts.length + 1, threads + 1);
+  const needs: [number, string, string][] = [
+    [
+      features + solver + 150 * rows,
+      "The features",
+      `Lower sampling.samples or pooling.random, or the rank or cluster of ${widest?.name}.`,
+    ],
+    [
+      atOnce * state + batches + 300 * width,
+      "The chains",
+      "Lower lattice.size, sampling.chains or --threads.",
+    ],
+    [
+      300 * pairs * probes.length + 40 * points.length ** 2,
+      "The graphs",
+      "Set graph.radius, or use fewer points or probes.",
+    ],
+  ];
+  const memory = 2e8 + sum(needs.map(([size]) => size));
+  const [, what, mend] = best(needs, ([size]) => size);
+  if (rows * d > MOST_NUMBERS)
+    throw new TksvmError(
+      "limit",
+      `${widest!.name} would have ${rows} × ${d} features, and the limit is ${MOST_NUMBERS}. ${needs[0][2]}`,
+    );
+  checkMemory(memory, `${what}, with the rest of the run,`, mend);
+
+  const kept =
+    isSampled && (study.sampling.keep === "samples" || probes.length === 0)
+      ? 4 * width * sampleCount(undone)
+      : 0;
+  const fresh = undone.length / parts.length;
+  const disk = folder ? kept + fresh * (features + 2 * state * points.length) : 0;
+  if (folder)
+    await checkDisk(
+      folder,
+      disk,
+      kept > disk / 2
+        ? 'Set keep = "features" in [sampling], or lower sampling.samples.'
+        : "Lower sampling.samples, or use smaller probes.",
+    );
+
+  const sampling = PER_COST * sum([...undone, ...random].map(({ cost }) => cost));
+  const extracting =
+    PER_MONOMIAL *
+    rows *
+    sum(probes.map(({ dimension, spins }) => (dimension * width) / spins / space.dimension));
+  const learning =
+    (((pairs + 20) * samples) / points.length) *
+    sum(probes.map(({ dimension }) => 2e-8 * (20 + Math.min(dimension, 8 * rows))));
+  const seconds = 1 + (sampling + extracting + learning) / threads;
+  return {
+    points: points.length,
+    samples,
+    probes: probes.map(({ name, dimension }) => ({ name, features: dimension })),
+    memory,
+    disk,
+    seconds,
+  };
+}
+
+async function checkDisk(folder: string, needed: number, mend: string): Promise<void> {
+  let existing = resolve(folder);
+  while (!existsSync(existing) && existing !== dirname(existing)) existing = dirname(existing);
+  const { bavail, bsize } = await statfs(existing);
+  if (needed > bavail * bsize)
+    throw new TksvmError(
+      "limit",
+      `The run would take ${bytes(needed)} of disk, and ${existing} has ${bytes(bavail * bsize)} free. ${mend}`,
+    );
+}
