@@ -20,7 +20,7 @@ impl FeatureMap {
         bounded("the number of features", count * 256.0);
         let distinct = distinct.map(|site| site as usize);
         let monomials = Monomials { variables: variables as usize, rank: rank as usize, distinct };
-        Self(monomials, Arc::new(Probe::new(monomials, places.to_vec())))
+        Self(monomials, Arc::new(Probe::new(monomials, &places)))
     }
 
     /// The variables of each monomial, in ascending order.

@@ -23,7 +23,7 @@ export interface Features {
 
 const maps = new WeakMap<Probe, Native.FeatureMap>();
 
-function featureMap(space: Space, probe: Probe): Native.FeatureMap {
+export function featureMap(space: Space, probe: Probe): Native.FeatureMap {
   const components = space.vectors * space.dimension;
   const placed = placeClusters(space.lattice, probe.cluster, probe.sliding).flat();
   const sites = space.shots
@@ -43,6 +43,26 @@ function featureMap(space: Space, probe: Probe): Native.FeatureMap {
 /** Names the features of one part. */
 export function featureKey(part: { key: string }, { cluster, rank, sliding, distinct }: Probe): string {
   return keyOf(part.key, cluster, rank, sliding, distinct);
+}
+
+/** Features are cached in pieces of this many numbers, so that loading them needs little memory. */
+const PIECE = 2 ** 24;
+
+function pieces(key: string, values: Float32Array): [string, Float32Array][] {
+  return range(Math.ceil(values.length / PIECE)).map((k) => [
+    k ? `${key}.${k}` : key,
+    values.subarray(k * PIECE, (k + 1) * PIECE),
+  ]);
+}
+
+/** Fills `values` from the cache, if it has them all. */
+async function load({ cache }: Context, key: string, values: Float32Array): Promise<boolean> {
+  for (const [name, piece] of pieces(key, values)) {
+    const known = await cache.get<{ values: Float32Array }>("features", name);
+    if (!known) return false;
+    piece.set(known.values);
+  }
+  return true;
 }
 
 /** Reads each part at most once, and not at all if the cache has its features. */
@@ -81,12 +101,8 @@ export async function extractFeatures(
   async function isCached(part: Part): Promise<boolean> {
     missing.set(part, []);
     for (const features of all) {
-      const known = await context.cache.get<{ values: Float32Array }>(
-        "features",
-        featureKey(part, features.probe),
-      );
-      if (known) own(features, part).set(known.values);
-      else missing.get(part)!.push(features);
+      if (!(await load(context, featureKey(part, features.probe), own(features, part))))
+        missing.get(part)!.push(features);
     }
     return missing.get(part)!.length === 0;
   }
@@ -109,7 +125,8 @@ export async function extractFeatures(
       );
     }
     for (const features of wanted)
-      await context.cache.put("features", featureKey(part, features.probe), { values: own(features, part) });
+      for (const [key, values] of pieces(featureKey(part, features.probe), own(features, part)))
+        await context.cache.put("features", key, { values });
   });
   return all;
 }

@@ -46,7 +46,7 @@ export async function findLinearConstraints(
   side: Side,
 ): Promise<Candidate[]> {
   const { context, features } = evidence;
-  const [{ basis }, linear] = [await evidence.language(), await evidence.language(1)];
+  const [{ basis }, linear] = [evidence.language(), evidence.language(1)];
   const isOwn = (_: number, k: number): boolean => C.machine.coefficients[k] * side.sign > 0;
   const own = { rows: C.machine.rows.filter(isOwn), coefficients: C.machine.coefficients.filter(isOwn) };
   // Scaled so that random spins give the unit matrix.
@@ -82,14 +82,15 @@ export async function findLinearConstraints(
       parts.push(await overlaps(context, vectors, await moment(fold, 1 / sum(fold.coefficients) / FOLDS)));
     return aboutTheirSum(parts);
   };
+  const channels = await linear.channels();
   // Whole vectors vanish only if that accounts for everything; otherwise the components are spelt out.
   let multiplets = await multipletsOf(
     context,
     vanishing,
-    linear.channels.filter(({ form }) => form === "traceless"),
+    channels.filter(({ form }) => form === "traceless"),
   );
   if (sum(multiplets.map(({ vectors }) => vectors.length)) < count)
-    multiplets = await multipletsOf(context, vanishing, linear.channels.slice(-1));
+    multiplets = await multipletsOf(context, vanishing, channels.slice(-1));
 
   const candidates: Candidate[] = [];
   for (const multiplet of multiplets) {
@@ -112,7 +113,7 @@ async function describeLinear(
   isOnSite: boolean,
 ): Promise<Candidate> {
   const { context } = evidence;
-  const [{ basis }, { writer }] = [await evidence.language(), await evidence.language(1)];
+  const [{ basis }, { writer }] = [evidence.language(), evidence.language(1)];
   const directions = vectorsOf(
     await principal(
       context,
@@ -169,7 +170,7 @@ export async function findQuadraticConstraints(
   directions: Direction[],
   side: Side,
 ): Promise<Candidate[]> {
-  const { channels, writer } = await evidence.language();
+  const { channels, writer } = evidence.language();
   const spread = (points: Direction["own"]): number => median(points.map(({ variance }) => variance));
   const pinned = directions
     .filter(
@@ -181,7 +182,11 @@ export async function findQuadraticConstraints(
     )
     .map(({ value, vector }) => ({ value: Math.abs(value), vector }));
   const candidates: Candidate[] = [];
-  for (const multiplet of await multipletsOf(evidence.context, pinned, channels)) {
+  for (const multiplet of await multipletsOf(
+    evidence.context,
+    pinned,
+    pinned.length ? await channels() : [],
+  )) {
     const { form } = multiplet.channel;
     const equations = await combinationsOf(evidence.context, multiplet, {
       spectrum,

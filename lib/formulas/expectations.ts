@@ -1,6 +1,7 @@
 /** With the linear kernel a machine is one vector w, and its formula is a sum of expectation values. */
 import { dot, largest, range, sum } from "../core/numbers.ts";
 import { rowsOf } from "../features/features.ts";
+import { plainChannel } from "./channels.ts";
 import type { Coefficients } from "./coefficients.ts";
 import { type Candidate, type Evidence, over, type Side } from "./finding.ts";
 import { both, linearCombination, math, type Notation } from "./notation.ts";
@@ -17,7 +18,7 @@ export async function findExpectations(
   side: Side,
 ): Promise<Candidate[]> {
   const { context, features, source } = evidence;
-  const { basis, channels, writer } = await evidence.language();
+  const { basis, writer } = evidence.language();
   const constants = await evidence.constants();
   const shift = async (points: number[]): Promise<Float64Array> => {
     const rows = rowsOf(features, points, 4096);
@@ -44,7 +45,7 @@ export async function findExpectations(
     .sort((a, b) => Math.abs(weights[b]) - Math.abs(weights[a]));
   if (!(Math.abs(own[chosen[0]]) > PRESENT)) return [];
 
-  const plain = channels.at(-1)!;
+  const plain = plainChannel(basis);
   const terms = chosen.map((k) => ({
     ...plain.term(k),
     coefficient: weights[k] / top,

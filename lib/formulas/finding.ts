@@ -46,18 +46,18 @@ export type Candidate = Omit<Finding, "phase" | "value">;
 export interface Language {
   basis: Basis;
   /** The plain one last. */
-  channels: Channel[];
+  channels(): Promise<Channel[]>;
   writer: Writer;
 }
 
-export async function languageOf(
-  context: Context,
-  space: Space,
-  shape: ConstructorParameters<typeof Basis>[1],
-): Promise<Language> {
+function languageOf(context: Context, space: Space, shape: ConstructorParameters<typeof Basis>[1]): Language {
   const basis = new Basis(space, shape);
-  const covariant = shape.distinct ? [] : await covariantChannels(context, basis);
-  return { basis, channels: [...covariant, plainChannel(basis)], writer: new Writer(basis, space.vectors) };
+  const build = async (): Promise<Channel[]> => [
+    ...(shape.distinct ? [] : await covariantChannels(context, basis)),
+    plainChannel(basis),
+  ];
+  let built: Promise<Channel[]> | undefined;
+  return { basis, channels: () => (built ??= build()), writer: new Writer(basis, space.vectors) };
 }
 
 /** How one direction of feature space behaves at one point. */
@@ -72,7 +72,7 @@ export class Evidence {
   readonly features: Features;
   readonly source: Pick<Source, "space" | "symmetrized">;
   readonly random: number;
-  readonly #languages = new Map<number, Promise<Language>>();
+  readonly #languages = new Map<number, Language>();
 
   constructor(context: Context, features: Features, source: Evidence["source"]) {
     [this.context, this.features, this.source] = [context, features, source];
@@ -80,7 +80,7 @@ export class Evidence {
   }
 
   /** The language of the probe's cluster at a rank, by default its own. */
-  language(rank = this.features.probe.rank): Promise<Language> {
+  language(rank = this.features.probe.rank): Language {
     if (!this.#languages.has(rank))
       this.#languages.set(
         rank,
@@ -97,6 +97,18 @@ export class Evidence {
       rows,
       new Float64Array(rows.length).fill(1 / rows.length),
     );
+  }
+
+  /** The variance of a typical feature of random spins. */
+  noise(): number {
+    const { values, dimension, rows } = this.features;
+    const [first, count] = [
+      rows[this.random][0] * dimension,
+      Math.min(16, rows[this.random].length - 1) * dimension,
+    ];
+    let total = 0;
+    for (let k = first; k < first + count; k++) total += (values[k + dimension] - values[k]) ** 2;
+    return total / (2 * count);
   }
 
   /** For each vector v and each of the points, the statistics of v·φ over up to `most` samples. */

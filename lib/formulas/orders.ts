@@ -63,18 +63,28 @@ export async function findOrders(
   const isFixed = ({ own, random }: Direction): boolean =>
     rank % 2 === 0 &&
     mean(own.map(({ variance }) => variance)) < 0.5 * mean(own.map((here) => power(here, random)));
+  // An eigenvector of pure noise lies this far out in the samples that it was made from (Marchenko and Pastur).
+  const overfitted =
+    evidence.noise() *
+    (1 + Math.sqrt(features.dimension / C.machine.coefficients.filter((x) => x * side.sign > 0).length)) ** 2;
   const ordered = directions.filter((direction) => {
     const { value, own, other, random } = direction;
     const [here, there] = [own, other].map((points) => median(points.map((point) => power(point, random))));
-    if (value <= 0 || here < threshold * random.variance || here < CONTRAST * there || here < 1e-9)
+    if (
+      value <= 0 ||
+      here < Math.max(threshold * random.variance, 2 * overfitted) ||
+      here < CONTRAST * there ||
+      here < 1e-9
+    )
       return false;
     return !isFixed(direction) || (allowFixed && here > 0.1 * clusters * random.variance);
   });
+  if (ordered.length === 0) return [];
   const strong = ordered.filter(({ value }) => value > WEAKEST * ordered[0].value);
   const fixed = vectorsOf(strong.filter(isFixed));
 
   const orders: Candidate[] = [];
-  for (const multiplet of await multipletsOf(context, strong, (await evidence.language()).channels)) {
+  for (const multiplet of await multipletsOf(context, strong, await evidence.language().channels())) {
     // A fixed scalar breaks no symmetry.
     const isScalar = multiplet.channel.form === "dot" || source.space.dimension === 1;
     if (isScalar && fixed.some((vector) => sum(multiplet.vectors.map((v) => dot(v, vector) ** 2)) > 0.5))
@@ -101,7 +111,7 @@ async function describe(
   const { context, features, source } = evidence;
   const { cluster, rank, spins } = features.probe;
   const { form } = multiplet.channel;
-  const { writer } = await evidence.language();
+  const { writer } = evidence.language();
   const combinations = await combinationsOf(context, multiplet, {
     spectrum,
     deviations: (vectors) => C.deviations(vectors),

@@ -110,7 +110,7 @@ export async function learnPairs(evidence: Evidence, pools: Phase[], nu: number)
       findings: await interpret(evidence, C, [pools[a], pools[b]]),
     };
     if (rho !== null && rank === 2 && spins > 1 && kernel === "quadratic" && !distinct)
-      result.blockWeights = await blockWeights(C, (await evidence.language()).basis);
+      result.blockWeights = await blockWeights(C, evidence.language().basis);
     return { result, C };
   });
 }

@@ -34,7 +34,7 @@ export async function writeLearned(folder: RunFolder, results: Results, learned:
       ].join(""),
     );
 
-    const { basis } = await evidence.language();
+    const { basis } = evidence.language();
     for (const { result, C } of pairs) {
       if (result.rho === null || probe.kernel === "linear") continue;
       const stem = `matrices/${probe.name}/${pairSlug(results, result)}`;

@@ -154,7 +154,7 @@ export async function learnFormulas(
         poolsOf(phases, points.length),
         plan.study.pooling.nu,
       )) {
-        const matrix = await expandWhole(C, (await evidence.language()).basis);
+        const matrix = await expandWhole(C, evidence.language().basis);
         learned.push({ ...result, probe: features.probe.name, matrix: matrix ? stack(matrix) : null });
       }
     }

@@ -40,7 +40,7 @@ fn products_of_features_equal_products_of_full_tensors() {
             (0..clusters * monomials.variables).map(|_| random.below(width) as u32).collect();
         let samples: Vec<f32> = (0..count * width).map(|_| (2.0 * random.uniform() - 0.8) as f32).collect();
 
-        let probe = Probe::new(monomials, places.clone());
+        let probe = Probe::new(monomials, &places);
         let mut features = vec![0.0; count * probe.dimension()];
         extract(&samples, width, &[&probe], vec![&mut features], &Control::default()).unwrap();
 

@@ -12,7 +12,7 @@ mod transpose;
 pub use control::{Cancelled, Control};
 pub use fearless_simd::{self, f32x16, f64x8, mask32x16, prelude::*, u32x16};
 pub use random::{LaneRandom, Random, Streams};
-pub use transpose::{from_lanes, to_lanes};
+pub use transpose::{extend_lanes, from_lanes, to_lanes};
 
 pub const LANES: usize = 16;
 

@@ -20,23 +20,34 @@ fn shuffled<S: Simd>(block: [f32x16<S>; LANES]) -> [f32x16<S>; LANES] {
 
 /// Puts up to sixteen samples of `rows.len()` numbers into the lanes. Spare lanes repeat the last.
 pub fn to_lanes(samples: &[f32], rows: &mut [Row]) {
+    extend_lanes(samples, rows, 0, rows.len());
+}
+
+/// Continues [`to_lanes`] from row `done` for about `count` rows, and returns how many are then done.
+pub fn extend_lanes(samples: &[f32], rows: &mut [Row], done: usize, count: usize) -> usize {
     let width = rows.len();
     let last = samples.len() / width - 1;
     let lanes: [&[f32]; LANES] = std::array::from_fn(|lane| &samples[lane.min(last) * width..][..width]);
-    let (blocks, rest) = rows.as_chunks_mut::<LANES>();
-    vectorized!(simd => for (b, target) in blocks.iter_mut().enumerate() {
+    if width < LANES {
+        rows.iter_mut().enumerate().for_each(|(k, row)| row.0 = lanes.map(|sample| sample[k]));
+        return width;
+    }
+    // Blocks begin on cache lines, so that each line is read once. The first and the last overlap others.
+    let offset = samples.as_ptr() as usize / size_of::<f32>();
+    let (mut next, end) = (done, width.min(done + count));
+    vectorized!(simd => while next < end {
+        let start = next.min(width - LANES);
         let mut block = [splat(simd, 0.0); LANES];
         for lane in 0..LANES {
-            block[lane] = f32x16::from_slice(simd, &lanes[lane][b * LANES..][..LANES]);
+            block[lane] = f32x16::from_slice(simd, &lanes[lane][start..][..LANES]);
         }
-        let block = transposed(block);
+        let (block, target) = (transposed(block), &mut rows[start..][..LANES]);
         for k in 0..LANES {
             target[k] = Row::of(block[k]);
         }
+        next += LANES - (offset + next) % LANES;
     });
-    for (k, row) in rest.iter_mut().enumerate() {
-        row.0 = lanes.map(|sample| sample[blocks.len() * LANES + k]);
-    }
+    next.min(width)
 }
 
 /// The inverse of [`to_lanes`], for as many lanes as `samples` has room for.
