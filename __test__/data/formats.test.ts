@@ -128,6 +128,12 @@ const asSaved = {
     .split("\n")
     .map((line, k) => `${k ? k - 1 : ""},${line}`)
     .join("\n"),
+  "columns in reverse, and a row of units": clean
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.split(",").toReversed().join())
+    .toSpliced(1, 0, repeat(49, () => "-").join())
+    .join("\n"),
   "a repeated header": clean
     .split("\n")
     .flatMap((line, k, [header]) => (k === 9 ? [header, line] : [line]))

@@ -121,7 +121,14 @@ export const paperBenchmarks: Benchmarks = {
       const ends = [...[...starts.values()].slice(1), performance.now()];
       return new Map([...starts].map(([stage, start], k) => [stage, (ends[k] - start) / 1000]));
     };
-    const [one, two] = [await stages(1), await stages(2)];
+    // Writing files runs beside the threads, so a run with one thread must be held to one core.
+    const pin = (list: string): unknown =>
+      spawnSync("taskset", ["--all-tasks", "--cpu-list", "--pid", list, String(process.pid)]);
+    pin("0");
+    const one = await stages(1);
+    pin("0,1");
+    const two = await stages(2);
+    pin(`0-${cores - 1}`);
     for (const [stage, seconds] of one) row(stage, seconds, two.get(stage)!, ratio(seconds, two.get(stage)!));
     const features = await paperFeatures();
     const [alone, both] = [(await pooled(features, 1)).seconds, (await pooled(features, 2)).seconds];

@@ -62,8 +62,8 @@ export const wideBenchmarks: Benchmarks = {
   },
 
   async scaling() {
-    table("the paper's study, keeping only features", "seconds", "peak MB");
-    const lean = { ...paper, sampling: { keep: "features" } };
+    table("the paper's study with site-3 and cell-2, keeping only features", "seconds", "peak MB");
+    const lean = { ...paper, probe: paper.probe.slice(1, 3), sampling: { keep: "features" } };
     await runOf("as it is", lean);
     await runOf("10 000 samples per point", { ...lean, sampling: { ...lean.sampling, samples: 10_000 } });
     await runOf("500 points (35 times the pairs)", { ...lean, sweep: temperatures(500) });

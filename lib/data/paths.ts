@@ -10,6 +10,9 @@ import { unreadable } from "./container.ts";
 
 const WILDCARD = /(\{[\p{L}_][\p{L}\d_]*\}|\*)/u;
 
+/** Orders names so that 9 comes before 10. */
+export const naturally = new Intl.Collator("en", { numeric: true }).compare;
+
 /** The parameters in a name that matches the pattern, or nothing. */
 export function matcher(pattern: string): (name: string) => Parameters | undefined {
   const pieces = pattern.split(WILDCARD);
@@ -68,7 +71,7 @@ export async function findFiles(patterns: string[], base: string, space: Space):
     const found = names
       .map((name) => name.replace(/\/$/, ""))
       .filter((name) => match(name) && existsSync(join(cwd, name)))
-      .sort(new Intl.Collator("en", { numeric: true }).compare);
+      .sort(naturally);
     if (found.length === 0)
       refuse("data.path", `nothing matches ${join(cwd, rest)}. Paths are relative to the study file.`);
     for (const name of found) {

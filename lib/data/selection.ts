@@ -3,7 +3,7 @@ import { range } from "../core/numbers.ts";
 import type { Parameters } from "../study/expression.ts";
 import type { Study } from "../study/schema.ts";
 import { constant, type Container, type StoredArray, unreadable } from "./container.ts";
-import { type DataFile, matcher } from "./paths.ts";
+import { type DataFile, matcher, naturally } from "./paths.ts";
 
 type Data = NonNullable<Study["data"]>;
 
@@ -113,7 +113,7 @@ export function select(
   const pattern = known && arrays.size === 1 ? known.spins : (data.spins ?? known?.spins);
   if (pattern !== undefined) {
     const match = matcher(pattern.replace(/^\//, ""));
-    const found = names.filter(match).sort(new Intl.Collator("en", { numeric: true }).compare);
+    const found = names.filter(match).sort(naturally);
     return found.length
       ? found.map((name) => complete(name, arrays.get(name)!, match(name)))
       : missing("spins", pattern);
@@ -127,6 +127,10 @@ export function select(
     const columns = isComponents
       ? matching(SPIN_COLUMN)
       : range(table.columns.length).filter((k) => !taken.includes(k));
+    // Columns with numbered names, such as s0, s1, …, go by their numbers.
+    const numbered = columns.map((k) => /^(\D+)(\d+)$/.exec(table.columns[k]));
+    if (numbered.every((match) => match && match[1] === numbered[0]![1]))
+      columns.sort((a, b) => naturally(table.columns[a], table.columns[b]));
     return columns.length ? [complete("", table.select(columns))] : missing("spins", "no column");
   }
   const candidates = names.filter(

@@ -32,8 +32,10 @@ interface Regime {
 
 /** Levels this close are the same, and this far apart are different. */
 const [SAME, DIFFERENT] = [0.2, 0.35];
-/** A point stays on a plateau up to this share of the way to another phase: by its levels alone, and with the graphs' support. */
-const [STRICT, LENIENT] = [0.12, 0.3];
+/** Up to this share of the way to another phase, a point stays on its plateau by its levels alone. */
+const STRICT = 0.12;
+/** An order that has lost more than this share of its level is gone. */
+const FADED = 0.7;
 /** Samples of a plateau that its formulas are derived from. */
 const SAMPLES = 1500;
 
@@ -137,15 +139,17 @@ function stays(
     list.map((f) => (signals[f].levels[point] - regime.profile[f]) / gap(f));
   const constraints = ways(telling.filter((f) => !signals[f].isOrder));
   // A weak order, such as one that only the cold end of a liquid has, does not outvote a constraint.
-  const orders = ways(
-    telling.filter(
-      (f) => signals[f].isOrder && (constraints.length === 0 || Math.abs(gap(f)) >= 2 * DIFFERENT),
-    ),
+  const orders = telling.filter(
+    (f) => signals[f].isOrder && (constraints.length === 0 || Math.abs(gap(f)) >= 2 * DIFFERENT),
   );
-  if (Math.max(...orders, ...constraints) <= STRICT) return true;
+  if (Math.max(...ways(orders), ...constraints) <= STRICT) return true;
+  // With the graphs' support, an order of its own may have faded far, and the other's may have grown halfway.
+  const [fading, growing] = [ways(orders.filter((f) => gap(f) < 0)), ways(orders.filter((f) => gap(f) > 0))];
+  const keepsOrder = fading.length === 0 || Math.min(...fading) <= FADED;
   return (
     isSupported &&
-    (orders.length === 0 || Math.min(...orders) <= 1 - LENIENT) &&
+    keepsOrder &&
+    Math.max(...growing) <= 0.5 &&
     (constraints.length === 0 || median(constraints) <= SAME)
   );
 }

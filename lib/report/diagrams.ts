@@ -27,7 +27,7 @@ function headlineSeries({ phases, probes }: Results): (Series & { kind: string }
         kind,
         label,
         formula,
-        values: values.map((value) => (kind === "order" ? value / largest(values) : 1 - value)),
+        values: values.map((value) => (kind === "order" ? value / largest(values) : Math.max(0, 1 - value))),
       };
     }),
   );
@@ -131,7 +131,7 @@ export function phaseDiagram(results: Results, sweep: Sweep): Figure {
   const series = headlineSeries(results);
   const layer = [...bands(results, sweep), ...(series.length ? curveLayers(sweep, series, "strength") : [])];
   const caption =
-    "The phases, with the strength of each formula: an order's mean square over its largest value, or how far a constraint is fulfilled (0 for random spins). Dashed lines are the boundaries; white stretches belong to no phase.";
+    "The phases, with the strength of each formula: an order's mean square over its largest value, or how far a constraint is fulfilled (0 for random spins, or worse). Dashed lines are the boundaries; white stretches belong to no phase.";
   return {
     name: "phase-diagram",
     caption: caption + frozenNote(sweep),
@@ -146,7 +146,7 @@ export function strengthMaps(results: Results, sweep: Sweep): Figure[] {
   const series = headlineSeries(results);
   if (sweep.axes.length < 2 || series.length === 0) return [];
   const caption =
-    "The strength of each formula: an order's mean square over its largest value, or how far a constraint is fulfilled (0 for random spins).";
+    "The strength of each formula: an order's mean square over its largest value, or how far a constraint is fulfilled (0 for random spins, or worse).";
   return [{ name: "strengths", caption, spec: panels(plot(sweep, series, "strength"), 3) }];
 }
 

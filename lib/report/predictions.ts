@@ -30,9 +30,9 @@ export async function predictionFiles(points: PredictedPoint[]): Promise<[string
     label,
     values: points.map((point) => point.shares[label]),
   }));
-  // The machines between two phases come before those against random spins.
+  // The machines against random spins are shown only where they decide.
   const shown = [...points[0].decisions.entries()]
-    .toSorted(([, x], [, y]) => Number(x.b === RANDOM) - Number(y.b === RANDOM))
+    .filter(([, { b }]) => b !== RANDOM || RANDOM in points[0].shares)
     .slice(0, MOST_CURVES);
   const curves = (key: "mean" | "variance"): Series[] =>
     shown.map(([k, { probe, a, b }]) => ({

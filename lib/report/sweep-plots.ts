@@ -96,7 +96,7 @@ export function curveLayers(
   };
   const [x, y] = [
     position(axis, "x"),
-    { field: "y", type: "quantitative", title, scale: { zero: false }, axis: { tickCount: 5, format: "~g" } },
+    { field: "y", type: "quantitative", title, scale: { zero: false }, axis: { tickCount: 5 } },
   ];
   const layer = [
     { mark: { type: "line", strokeWidth: 1.3 }, encoding: { x, y, color } },
@@ -147,16 +147,24 @@ export function maps(
         data: { values: cells },
         layer: [
           {
-            mark: { type: "rect", strokeWidth: 0.6 },
+            mark: { type: "rect", x2Offset: 0.5, y2Offset: -0.5 },
             encoding: {
               ...sides,
-              fill: { field: "value", ...color },
-              stroke: { field: "value", ...color, legend: null },
+              color: { field: "value", ...color },
             },
           },
           {
             transform: [{ filter: "datum.frozen" }],
-            mark: { type: "point", shape: "cross", angle: 45, filled: true, size: 22, color: "#222" },
+            mark: {
+              type: "point",
+              shape: "cross",
+              angle: 45,
+              filled: true,
+              size: 30,
+              fill: "#222",
+              stroke: "white",
+              strokeWidth: 0.4,
+            },
             encoding: { x: position(across, "x"), y: position(up, "y") },
           },
           ...(rest.length ? [] : overlay),
@@ -166,10 +174,9 @@ export function maps(
 }
 
 export function panels(list: Spec[], columns: number): Spec {
-  const independent = { color: "independent", fill: "independent", stroke: "independent" };
   return list.length === 1
     ? list[0]
-    : { columns, concat: list, spacing: 24, resolve: { scale: independent } };
+    : { columns, concat: list, spacing: 24, resolve: { scale: { color: "independent" } } };
 }
 
 /** Panels for several series of one quantity. `signed` centres a map's colours on zero. */
@@ -192,7 +199,7 @@ export function plot(
     maps(
       sweep,
       values,
-      { type: "quantitative", scale, legend: { title: null, format: "~g", gradientLength: 150 } },
+      { type: "quantitative", scale, legend: { title: null, gradientLength: 184, gradientThickness: 12 } },
       label || title,
       230,
     ),

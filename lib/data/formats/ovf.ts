@@ -15,7 +15,6 @@ interface Segment {
 
 /** The first number of a binary block, which shows its byte order. */
 const CONTROL: Record<number, number> = { 4: 1_234_567, 8: 123_456_789_012_345 };
-const WINDOW = 2 ** 16;
 
 async function bytesAt(handle: FileHandle, position: number, length: number): Promise<Buffer> {
   const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafeSlow(length), 0, length, position);
@@ -28,11 +27,11 @@ async function find(
   position: number,
   pattern: RegExp,
 ): Promise<{ start: number; end: number; match: string[] } | undefined> {
-  for (; ; position += WINDOW - 256) {
-    const bytes = await bytesAt(handle, position, WINDOW);
+  for (let window = 2 ** 11; ; position += window - 256, window = Math.min(4 * window, 2 ** 20)) {
+    const bytes = await bytesAt(handle, position, window);
     const match = pattern.exec(bytes.toString("latin1"));
     if (match) return { start: position + match.index, end: position + match.index + match[0].length, match };
-    if (bytes.length < WINDOW) return undefined;
+    if (bytes.length < window) return undefined;
   }
 }
 

@@ -15,7 +15,8 @@ import {
 
 const NUMBER = String.raw`[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eEdD][-+]?\d+)?`;
 const IS_NUMBER = new RegExp(`^(?:${NUMBER}|[-+]?(?:nan|inf|infinity)|true|false)$`, "i");
-const COMMENT = /^\s*(?:[#%!]|\/\/)/;
+/** A spreadsheet's error, such as #N/A, is a faulty value and no comment. */
+const COMMENT = /^\s*(?:#(?!DIV\/0|N\/A|(?:NUM|VALUE|REF)!|NAME\?)|[%!]|\/\/)/;
 
 function toNumber(cell: string): number {
   const value = cell === "" ? Number.NaN : Number(cell);
@@ -114,9 +115,16 @@ export async function openText(path: string): Promise<Container[]> {
   let rows = 0;
   for await (const _ of rowsOf(path, outline)) rows++;
 
+  // The names are the last line above that has enough different cells, so not a row of units.
   const names = heading
     .map((line) => cellsOf(line.replace(COMMENT, "")))
-    .findLast(({ length }) => length === width);
+    .findLast((cells) => cells.length === width && new Set(cells).size > width / 2);
+  const above = heading.findLast((line) => cellsOf(line).length > 0) ?? "";
+  if (!names && !COMMENT.test(above) && /[,;\t]/.test(above) && width > 3 && cellsOf(above).length > width)
+    throw unreadable(
+      `${path}, line ${outline.start}`,
+      `there are ${width} values, and the header names ${cellsOf(above).length} columns. Fill or remove the empty ones.`,
+    );
   // A column without a name beside named ones is a data frame's index, or is empty.
   const used = range(width).filter((k) => names?.[k] !== "");
   async function* blocks(columns: number[]): AsyncGenerator<Values> {
