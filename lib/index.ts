@@ -8,7 +8,7 @@ export type { PredictedPoint } from "./phases/classify.ts";
 export type { NewSamples } from "./run/apply.ts";
 export type { Resources } from "./run/estimate.ts";
 export { coefficientMatrix, type MatrixRequest, predict } from "./run/finished.ts";
-export type { Results } from "./run/results.ts";
+export type { Results } from "./results/results.ts";
 export { estimate, readResults, report, run, type RunOptions, sample } from "./run/run.ts";
 export {
   analyze,

@@ -37,6 +37,7 @@ const refusals = [
   [{ sweep: { T: { from: 1, to: 2, steps: 5 } } }, /^sweep\.T.*unknown key steps/s],
   [{ sweep: { T: [0, 1] } }, /^sweep\.T: T = 0 is too cold/],
   [{ sweep: { h: 1 } }, /^sweep\.T: this is missing/],
+  [{ sweep: { T: 1, h: [0, 1] } }, /^sweep\.h: nothing in \[model\] depends on it/],
   [{ sweep: { T: [1, 1] } }, /twice/],
   [{ probe: [{ cluster: [3, 3], rank: 1 }] }, /^probe\[0\]\.cluster: .*do not tile/],
   [{ probe: [{ cluster: [4, 4], rank: 6 }] }, /^probe\[0\]: .*Lower the rank/],

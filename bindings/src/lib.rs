@@ -5,6 +5,7 @@
 mod algebra;
 mod features;
 pub mod lock;
+mod models;
 mod sampler;
 mod svm;
 pub mod workers;

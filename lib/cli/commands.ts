@@ -69,7 +69,9 @@ export async function shard(
   control: Control,
 ): Promise<string> {
   const [study, options] = await opened(args, control);
-  await (await import("../run/shard.ts")).shard(study, { ...args, ...options });
+  await (
+    await import("../run/shard.ts")
+  ).shard(study, { ...options, stage: args.stage, index: args.index, count: args.count });
   return `Shard ${args.index} of the ${args.stage} is done.`;
 }
 

@@ -1,7 +1,7 @@
 /** The results, as lines for a terminal. */
 import { groupBy, rounded } from "../core/numbers.ts";
-import { extent, hierarchyLines } from "../run/notes.ts";
-import type { Results } from "../run/results.ts";
+import { extent, hierarchyLines } from "../results/notes.ts";
+import type { Results } from "../results/results.ts";
 import { describePoint } from "../study/expression.ts";
 import { columns, printable } from "./text.ts";
 

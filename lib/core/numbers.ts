@@ -14,6 +14,8 @@ export function sum(values: Iterable<number>): number {
 export const mean = (values: Vector): number => sum(values) / values.length;
 export const product = (values: number[]): number => values.reduce((a, b) => a * b, 1);
 
+export const factorial = (n: number): number => product(range(n).map((k) => k + 1));
+
 /** The mean square distance from the mean. */
 export function variance(values: Vector): number {
   const centre = mean(values);

@@ -16,7 +16,7 @@ export interface Selection {
   isCanonical?: boolean;
 }
 
-export const POSITION_ARRAYS = ["positions", "site_positions"];
+const POSITION_ARRAYS = ["positions", "site_positions"];
 export const POSITION_COLUMN = /^[xyz]$/i;
 /** Such as Sx, s_y and mz. */
 export const SPIN_COLUMN = /^(?:s|m|spin)[_ ]?[xyz]$/i;

@@ -41,7 +41,7 @@ export function featureMap(space: Space, probe: Probe): Native.FeatureMap {
 }
 
 /** Names the features of one part. */
-export function featureKey(part: { key: string }, { cluster, rank, sliding, distinct }: Probe): string {
+function featureKey(part: { key: string }, { cluster, rank, sliding, distinct }: Probe): string {
   return keyOf(part.key, cluster, rank, sliding, distinct);
 }
 

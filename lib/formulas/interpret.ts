@@ -1,10 +1,11 @@
 import { principal, vectorsOf } from "../core/algebra.ts";
 import type { Phase } from "../study/sweep.ts";
 import type { Coefficients } from "./coefficients.ts";
-import { findLinearConstraints, findQuadraticConstraints } from "./constraints.ts";
+import { findLinearConstraints } from "./constraints.ts";
 import { findExpectations } from "./expectations.ts";
 import { type Candidate, type Evidence, type Finding, over, type Side } from "./finding.ts";
 import { directionsOf, findOrders } from "./orders.ts";
+import { findQuadraticConstraints } from "./pinned.ts";
 
 /** Returns the function that finds what one side of a quadratic machine has. */
 async function quadraticReader(

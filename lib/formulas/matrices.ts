@@ -1,7 +1,7 @@
 /** C in the paper's full form, with the index order (α₁…αₙ, a₁…aₙ): spins first, then components. */
 import { mix, overlaps, stack, unstack } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
-import { groupBy, product, range } from "../core/numbers.ts";
+import { factorial, groupBy, product, range } from "../core/numbers.ts";
 import { type Basis, tuples } from "../features/basis.ts";
 import { harmonics } from "./channels.ts";
 import type { Coefficients } from "./coefficients.ts";
@@ -115,7 +115,6 @@ export async function blockNorms(
     basis.variables(feature).map((v) => Math.floor(v / basis.axes));
   const blocks = groupBy(range(basis.size), (feature) => spinsOf(feature).join());
   const spins = blocks.map(([first]) => spinsOf(first));
-  const factorial = (n: number): number => product(range(n).map((k) => k + 1));
   const orders = spins.map(
     (tuple) => factorial(basis.rank) / product(groupBy(tuple, Number).map(({ length }) => factorial(length))),
   );

@@ -1,5 +1,5 @@
 /** Turns combinations of terms into formulas. */
-import { groupBy, mean, product, range } from "../core/numbers.ts";
+import { factorial, groupBy, mean, product, range } from "../core/numbers.ts";
 import type { Basis } from "../features/basis.ts";
 import type { Form, Term } from "./channels.ts";
 import type { Coefficient } from "./decompose.ts";
@@ -16,7 +16,6 @@ import {
 } from "./notation.ts";
 
 const MULTIPOLES = ["dipolar", "quadrupolar", "octupolar", "hexadecapolar"];
-const factorial = (n: number): number => product(range(n).map((k) => k + 1));
 
 const isMultipole = (form: Form): boolean => form === "traceless" || form === "planar";
 

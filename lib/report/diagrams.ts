@@ -1,6 +1,6 @@
 /** The figures that run along the sweep. */
 import { largest } from "../core/numbers.ts";
-import type { Results } from "../run/results.ts";
+import type { Results } from "../results/results.ts";
 import { RANDOM } from "../study/sweep.ts";
 import { COLOURS, type Figure, type Spec } from "./render.ts";
 import { cellOf, curveLayers, maps, panels, plot, position, type Series, type Sweep } from "./sweep-plots.ts";

@@ -1,8 +1,8 @@
 /** The report: the answer first, then the evidence. */
 import { stringify as toToml } from "smol-toml";
 import { groupBy, rounded } from "../core/numbers.ts";
-import { extent, hierarchyLines } from "../run/notes.ts";
-import type { Results } from "../run/results.ts";
+import { extent, hierarchyLines } from "../results/notes.ts";
+import type { Results } from "../results/results.ts";
 import { RANDOM } from "../study/sweep.ts";
 import { fiedlerVectors, phaseColour, phaseDiagram, strengthMaps, thermodynamics } from "./diagrams.ts";
 import { formula, Html, markup, page, tableHtml } from "./html.ts";

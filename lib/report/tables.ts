@@ -1,5 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import type { Results } from "../run/results.ts";
+import type { Results } from "../results/results.ts";
 import { describePoint } from "../study/expression.ts";
 
 export type Cell = string | number | null | undefined;

@@ -18,9 +18,9 @@ import { Simulation } from "../sampling/simulation.ts";
 import type { Part } from "../sampling/source.ts";
 import { FORMAT } from "../store/files.ts";
 import { type Phase, RANDOM } from "../study/sweep.ts";
-import { notesOn } from "./notes.ts";
+import { notesOn } from "../results/notes.ts";
 import { type Plan, samplesPerPoint } from "./plan.ts";
-import type { PairResult, Results } from "./results.ts";
+import type { PairResult, Results } from "../results/results.ts";
 
 /** The results of one probe, with what they were computed from. */
 export interface Learned {

@@ -13,7 +13,7 @@ import type { Part } from "../sampling/source.ts";
 import { FolderCache } from "../store/cache.ts";
 import { poolsOf } from "./analysis.ts";
 import { applyMachines, type NewSamples } from "./apply.ts";
-import type { ProbeResult, Results } from "./results.ts";
+import type { ProbeResult, Results } from "../results/results.ts";
 import { readResults } from "./run.ts";
 
 /** The pooled machines of one probe, from the folder's cache. */

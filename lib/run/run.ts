@@ -17,7 +17,7 @@ import { analyzeFeatures, featuresFor, sampledResults } from "./analysis.ts";
 import { checkResources, type Resources, type Work } from "./estimate.ts";
 import { writeLearned, writeResults } from "./outputs.ts";
 import { type Plan, planFor, sourceOf } from "./plan.ts";
-import type { Results } from "./results.ts";
+import type { Results } from "../results/results.ts";
 
 export interface RunOptions extends Options {
   /** The run folder. It is made if need be. */

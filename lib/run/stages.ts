@@ -23,7 +23,7 @@ import { analyzeFeatures, featuresFor, learnPairs, phasesFor, poolsOf } from "./
 import { applyMachines, type NewSamples } from "./apply.ts";
 import { checkMemory, checkResources } from "./estimate.ts";
 import { type Plan, planFor, sourceOf } from "./plan.ts";
-import type { PairResult, Results } from "./results.ts";
+import type { PairResult, Results } from "../results/results.ts";
 
 /** The samples of one point of a sweep, and what was measured while they were drawn. */
 export interface SimulatedPoint extends Thermodynamics {

@@ -14,7 +14,7 @@ const PATIENCE = 4;
 /** With more memory than this the chains are frozen solid, and only fast modes are left to relax. */
 const SOLID = 0.9;
 
-export const rungAbove = (temperature: number): number =>
+const rungAbove = (temperature: number): number =>
   Math.ceil(-Math.log(temperature) / Math.log(RATIO) - 1e-9) - 1;
 
 export class Annealing {

@@ -1,8 +1,8 @@
 /** Takes samples from chains in equilibrium, and measures on the way. */
-import type { Native } from "../core/addon.ts";
 import { seedOf } from "../core/keys.ts";
 import { range, sum } from "../core/numbers.ts";
-import type { Chains, Ensemble, Stretch } from "./chains.ts";
+import type { Stretch } from "./chains.ts";
+import type { Ready } from "./line.ts";
 import { joined, type Moments, OBSERVABLES } from "./series.ts";
 import { type Batch, BATCH_NUMBERS } from "./source.ts";
 
@@ -11,14 +11,11 @@ export const ROUNDS = 32;
 /** With more memory than this, running longer between samples hardly helps. */
 const STUCK = 0.6;
 
-export interface Block {
-  chains: Chains;
-  symmetry: Native.Symmetry;
-  ensemble: Ensemble;
+export interface Block extends Ready {
   name: string;
-  /** The points to sample, and their places among the ensemble's temperatures. */
+  /** The points to sample, and their temperatures, from hot to cold. */
   points: number[];
-  places: number[];
+  temperatures: number[];
   samples: number;
   /** The numbers in a sample. */
   width: number;
@@ -35,8 +32,10 @@ export interface Measurement {
 }
 
 export async function* draw(block: Block): AsyncGenerator<Batch, Measurement> {
-  const { chains, ensemble, name, points, places, width } = block;
+  const { chains, ensemble, name, points, width } = block;
   const { temperatures, memory } = ensemble;
+  let last = -1;
+  const places = block.temperatures.map((T) => (last = temperatures.indexOf(T, last + 1)));
   // Samples lie 1.5 × 2τ apart.
   const apart = Math.min(1.5 * memory * ensemble.steps, block.longestStride / (memory > STUCK ? 8 : 1));
   const interval = apart > 8 && temperatures.length === 1 ? 4 : 2;

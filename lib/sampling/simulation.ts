@@ -1,21 +1,18 @@
 /** A sweep, as a source of samples. Nothing is computed until a part is asked for. */
-import type { Native } from "../core/addon.ts";
 import type { Context } from "../core/context.ts";
 import { refuse } from "../core/errors.ts";
 import { keyOf } from "../core/keys.ts";
 import { groupBy, range, sum } from "../core/numbers.ts";
 import { siteCount } from "../lattice/lattice.ts";
-import type { Hamiltonian } from "../model/hamiltonian.ts";
 import { modelOf } from "../model/model.ts";
-import { describePoint, type Parameters } from "../study/expression.ts";
+import { describePoint, namesIn, type Parameters } from "../study/expression.ts";
+import { gridAxes } from "../study/grid.ts";
 import type { Study } from "../study/schema.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
 import { sweepPoints } from "../study/sweep.ts";
-import { Annealing } from "./annealing.ts";
-import { Chains, type Ensemble } from "./chains.ts";
 import { draw, type Measurement, ROUNDS } from "./draw.ts";
-import type { Batch, Part, Source } from "./source.ts";
-import { temper } from "./tempering.ts";
+import { Line, type Ready } from "./line.ts";
+import type { Part, Source } from "./source.ts";
 import { type Thermodynamics, thermodynamicsOf } from "./thermodynamics.ts";
 
 /** Changes whenever the same settings would give other samples. */
@@ -31,21 +28,6 @@ export interface Tempering {
   temperatures: number[];
   acceptance: number[];
   roundTrips: number;
-}
-
-interface Engine {
-  chains: Chains;
-  annealing: Annealing;
-  symmetry: Native.Symmetry;
-}
-
-/** The points that share a Hamiltonian, and the chains that they share while any is being sampled. */
-interface Line {
-  key: string;
-  hamiltonian: Hamiltonian;
-  engine?: Engine;
-  /** Parts that have asked for the engine and not finished. */
-  users: number;
 }
 
 /** The points that are sampled together: one when annealing, a whole line when tempering. */
@@ -82,6 +64,13 @@ export class Simulation implements Source {
       );
     if (!("T" in this.points[0]) && !model.gauge)
       refuse("sweep.T", "this is missing. Add the temperature, such as T = [0.5, 1, 2].");
+    const used = namesIn(model);
+    const idle = gridAxes(this.points).find(({ name }) => name !== "T" && !used.includes(name));
+    if (idle)
+      refuse(
+        `sweep.${idle.name}`,
+        `nothing in [model] depends on it. Use it there in quotes, such as J = "${idle.name}", or remove it.`,
+      );
     const hamiltonianAt = modelOf(space, model);
     const entries = this.points.map((parameters, point) => {
       const hamiltonian = hamiltonianAt(parameters);
@@ -102,7 +91,7 @@ export class Simulation implements Source {
       return { point, hamiltonian, temperature: Math.min(temperature, 1e20), key };
     });
     this.#stages = groupBy(entries, ({ key }) => key).flatMap((members) => {
-      const line = { key: members[0].key, hamiltonian: members[0].hamiltonian, users: 0 };
+      const line = new Line(members[0].key, members[0].hamiltonian, siteCount(space.lattice), sampling);
       const sorted = members.toSorted((a, b) => b.temperature - a.temperature);
       return (sampling.method === "tempering" ? [sorted] : sorted.map((member) => [member])).map((together) =>
         this.#stage(
@@ -124,8 +113,10 @@ export class Simulation implements Source {
     stage.parts = range(Math.ceil(samples / perBlock)).map((block) => {
       const count = Math.min(perBlock, samples - block * perBlock);
       const name = keyOf(stage.key, block);
-      let ensemble: Promise<Ensemble> | undefined;
-      const prepare = (context: Context): Promise<Ensemble> => (ensemble ??= this.#ensemble(context, stage));
+      let held: Promise<Ready> | undefined;
+      const prepare = (context: Context): Promise<Ready> =>
+        (held ??= line.hold(context, stage.key, temperatures));
+      const [width, measured] = [sampleWidth(this.space), this.#measured];
       return {
         // Two points can share a Hamiltonian and a temperature, yet their files name different parameters.
         key: keyOf(
@@ -137,79 +128,24 @@ export class Simulation implements Source {
         cost:
           effort * (block === 0 ? 1.5 : 0.5) * line.hamiltonian.cost * siteCount(this.space.lattice) * chains,
         prepare,
-        batches: (context) =>
-          this.#batches(
-            context,
-            stage,
+        async *batches(context) {
+          const measurement = yield* draw({
+            ...(await prepare(context)),
             name,
-            count,
-            prepare(context).finally(() => (ensemble = undefined)),
-          ),
+            points,
+            temperatures,
+            samples: count,
+            width,
+            longestStride: steps / 32,
+          });
+          measured.set(name, measurement);
+          await context.cache.put("measurements", name, measurement);
+          held = undefined;
+          line.release(stage.key);
+        },
       };
     });
     return stage;
-  }
-
-  /** The equilibrations under way, which the blocks of a stage share. */
-  readonly #pending = new Map<string, Promise<Ensemble>>();
-
-  #ensemble(context: Context, { key, line, temperatures }: Stage): Promise<Ensemble> {
-    const { steps, chains: count } = this.#settings;
-    line.users++;
-    if (!line.engine) {
-      const chains = new Chains(context, line.hamiltonian.system(), count);
-      line.engine = {
-        chains,
-        annealing: new Annealing(chains, line.key, steps),
-        symmetry: line.hamiltonian.symmetry(),
-      };
-    }
-    const { chains, annealing } = line.engine;
-    if (!this.#pending.has(key)) {
-      const ladder = {
-        chains,
-        annealing,
-        name: key,
-        sites: siteCount(this.space.lattice),
-        temperatures,
-        steps: 2 * steps,
-      };
-      const work =
-        temperatures.length === 1
-          ? annealing.at(temperatures[0])
-          : context.remember("chains", key, () => temper(ladder));
-      this.#pending.set(key, work);
-    }
-    return this.#pending.get(key)!;
-  }
-
-  async *#batches(
-    context: Context,
-    stage: Stage,
-    name: string,
-    samples: number,
-    ready: Promise<Ensemble>,
-  ): AsyncGenerator<Batch> {
-    const { line, points } = stage;
-    const ensemble = await ready;
-    let place = -1;
-    const places = stage.temperatures.map((T) => (place = ensemble.temperatures.indexOf(T, place + 1)));
-    const longestStride = this.#settings.steps / 32;
-    const measurement = yield* draw({
-      ...line.engine!,
-      ensemble,
-      name,
-      points,
-      places,
-      samples,
-      width: sampleWidth(this.space),
-      longestStride,
-    });
-    this.#measured.set(name, measurement);
-    await context.cache.put("measurements", name, measurement);
-    if (stage.parts.every((_, block) => this.#measured.has(keyOf(stage.key, block))))
-      this.#pending.delete(stage.key);
-    if (--line.users === 0) line.engine = undefined;
   }
 
   /** What was measured while the parts were drawn, now or in an earlier run. */

@@ -33,10 +33,16 @@ function parse(key: string, text: string): Expression {
 }
 
 /** The names that an expression uses. */
-export function variablesOf(key: string, text: string): string[] {
+function variablesOf(key: string, text: string): string[] {
   return parse(key, text)
     .variables()
     .filter((name) => !Object.hasOwn(parser.functions, name));
+}
+
+/** Every name in the texts of a table. */
+export function namesIn(value: unknown): string[] {
+  if (typeof value === "string") return value.match(/[\p{L}_][\p{L}\d_]*/gu) ?? [];
+  return typeof value === "object" ? Object.values(value!).flatMap(namesIn) : [];
 }
 
 /** A number as it is, or an expression at one point of the sweep. */

@@ -4,7 +4,7 @@ import { type ClusterShape, clusterSites, isBlock } from "../lattice/clusters.ts
 import type { Study } from "./schema.ts";
 import type { Space } from "./space.ts";
 
-export const MAX_FEATURES = 2_000_000;
+const MAX_FEATURES = 2_000_000;
 
 /** A cluster and a rank, with everything that follows from them. */
 export interface Probe {

@@ -1,0 +1,59 @@
+import type { Native } from "../core/addon.ts";
+import type { Context } from "../core/context.ts";
+import type { Hamiltonian } from "../model/hamiltonian.ts";
+import type { Study } from "../study/schema.ts";
+import { Annealing } from "./annealing.ts";
+import { Chains, type Ensemble } from "./chains.ts";
+import { temper } from "./tempering.ts";
+
+/** All that drawing samples needs. */
+export interface Ready {
+  chains: Chains;
+  symmetry: Native.Symmetry;
+  ensemble: Ensemble;
+}
+
+/** The chains of one Hamiltonian. They are in memory only while some of its ensembles are held. */
+export class Line {
+  readonly key: string;
+  readonly hamiltonian: Hamiltonian;
+  readonly #sites: number;
+  readonly #settings: Study["sampling"];
+  readonly #held = new Map<string, { ready: Promise<Ready>; holders: number }>();
+  #engine?: Omit<Ready, "ensemble"> & { annealing: Annealing };
+
+  constructor(key: string, hamiltonian: Hamiltonian, sites: number, settings: Study["sampling"]) {
+    [this.key, this.hamiltonian, this.#sites, this.#settings] = [key, hamiltonian, sites, settings];
+  }
+
+  /** Chains in equilibrium at one temperature, or on a tempering ladder through several. */
+  hold(context: Context, name: string, temperatures: number[]): Promise<Ready> {
+    if (!this.#held.has(name))
+      this.#held.set(name, { ready: this.#equilibrate(context, name, temperatures), holders: 0 });
+    this.#held.get(name)!.holders++;
+    return this.#held.get(name)!.ready;
+  }
+
+  release(name: string): void {
+    if (--this.#held.get(name)!.holders === 0) this.#held.delete(name);
+    if (this.#held.size === 0) this.#engine = undefined;
+  }
+
+  async #equilibrate(context: Context, name: string, temperatures: number[]): Promise<Ready> {
+    const { steps, chains: count } = this.#settings;
+    if (!this.#engine) {
+      const chains = new Chains(context, this.hamiltonian.system(), count);
+      this.#engine = {
+        chains,
+        annealing: new Annealing(chains, this.key, steps),
+        symmetry: this.hamiltonian.symmetry(),
+      };
+    }
+    const { chains, annealing, symmetry } = this.#engine;
+    const ladder = { chains, annealing, name, sites: this.#sites, temperatures, steps: 2 * steps };
+    const ensemble = await (temperatures.length === 1
+      ? annealing.at(temperatures[0])
+      : context.remember("chains", name, () => temper(ladder)));
+    return { chains, symmetry, ensemble };
+  }
+}
