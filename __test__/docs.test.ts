@@ -68,7 +68,7 @@ test("every table of a study in the manual is valid", (t) => {
 test("the reference has every key, word and default of the study", (t) => {
   const reference = page("docs/study.md");
   const names = (node) =>
-    typeof node === "object"
+    node && typeof node === "object"
       ? [...Object.keys(node.properties ?? {}), ...(node.enum ?? []), ...Object.values(node).flatMap(names)]
       : [];
   const schema = z.toJSONSchema(studySchema, { unrepresentable: "any" });
