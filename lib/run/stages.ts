@@ -80,7 +80,7 @@ export interface FeatureSet {
   points: Parameters[];
   /** For each probe. The last entry of its `rows` is the random class. */
   probes: Features[];
-  /** @internal */
+  /** For the later stages. Its shape may change. */
   plan: Plan;
 }
 
