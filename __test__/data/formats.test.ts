@@ -163,6 +163,12 @@ test("a faulty file is refused with its name and the place", async (t) => {
     [cut("lz4.feather", 0.6), /Arrow file is damaged/],
     [cut("bin4-T0.1.ovf", 0.52), /segment|segments/],
     [cut("wide.csv", 0.5), /line 11: there are \d+ values, and line 2 has 49/],
+    [readFileSync(file("stream.arrow")).subarray(0, -8), /Arrow file is damaged or cut short/],
+    [readFileSync(file("stream.arrow")).with(7, 210), /Arrow file is damaged/],
+    [
+      readFileSync(file("lz4.feather")).with(58_966 % readFileSync(file("lz4.feather")).length, 163),
+      /damaged/,
+    ],
     [withNan, /sample 3, site 5: the spin is not a finite number/],
     [flipped, /grid: the archive is damaged/, { spins: "grid" }],
     [

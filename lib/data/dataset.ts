@@ -15,6 +15,8 @@ type Data = NonNullable<Study["data"]>;
 /** Where the samples are not the slowest dimension, each read passes over the whole array, so reads are larger. */
 const STRIDED_NUMBERS = 2 ** 25;
 
+const MOST_ROWS = 200_000_000;
+
 export class Dataset {
   readonly where: string;
   readonly count: number;
@@ -39,6 +41,11 @@ export class Dataset {
     });
     this.#samples = this.#reading.placed.filter(({ axis }) => axis === "sample");
     this.count = product(this.#samples.map(({ size }) => size));
+    if (this.count > MOST_ROWS)
+      throw unreadable(
+        where,
+        `${this.count} samples are more than the limit of ${MOST_ROWS}. Leave some out.`,
+      );
     this.seekable = Boolean(spins.seekable);
   }
 

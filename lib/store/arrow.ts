@@ -1,6 +1,7 @@
 /** Arrow IPC files, a record batch at a time. */
 import { open } from "node:fs/promises";
 import * as arrow from "apache-arrow";
+import { checkFraming } from "./arrow-framing.ts";
 import { checkFormat, damaged, Draft, FORMAT } from "./files.ts";
 
 export type Numbers = Float32Array | Float64Array | Uint32Array;
@@ -69,6 +70,7 @@ export async function* readArrow<T>(
 ): AsyncGenerator<T> {
   const handle = await open(path);
   try {
+    await checkFraming(handle);
     const reader = await (await arrow.RecordBatchReader.from(handle)).open();
     if (!reader.isFile() || reader.numRecordBatches === 0) throw new Error("no record batches");
     checkFormat(path, reader.schema.metadata.get("tksvm.format"));

@@ -4,6 +4,7 @@ import * as arrow from "apache-arrow";
 import { decompress as unzstd } from "fzstd";
 import lz4 from "lz4js";
 import { product, range, sum } from "../../core/numbers.ts";
+import { checkFraming, interruptibly } from "../../store/arrow-framing.ts";
 import { checkedSpins } from "../../store/samples.ts";
 import {
   columnArrays,
@@ -17,9 +18,11 @@ import {
 import { decode } from "./binary.ts";
 
 arrow.compressionRegistry.set(arrow.CompressionType.LZ4_FRAME, {
-  decode: (bytes) => new Uint8Array(lz4.decompress(bytes)),
+  decode: (bytes) => interruptibly(() => new Uint8Array(lz4.decompress(bytes)), bytes.length),
 });
-arrow.compressionRegistry.set(arrow.CompressionType.ZSTD, { decode: (bytes) => unzstd(bytes).slice() });
+arrow.compressionRegistry.set(arrow.CompressionType.ZSTD, {
+  decode: (bytes) => interruptibly(() => unzstd(bytes).slice(), bytes.length),
+});
 
 async function* batchesOf(path: string): AsyncGenerator<arrow.RecordBatch> {
   const handle = await open(path);
@@ -53,8 +56,12 @@ function flatten(where: string, data: arrow.Data): { shape: number[]; values: Va
   const offset = (row: number): number =>
     isFixedSizeList(type) ? row * type.listSize : Number(data.valueOffsets[row]);
   const size = offset(1) - offset(0);
-  const odd = range(length).find((row) => offset(row + 1) - offset(row) !== size);
-  if (odd !== undefined)
+  const odd = isFixedSizeList(type)
+    ? -1
+    : data.valueOffsets.findIndex(
+        (_: unknown, row: number) => row < length && offset(row + 1) - offset(row) !== size,
+      );
+  if (odd >= 0)
     throw unreadable(
       where,
       `list ${odd} has ${offset(odd + 1) - offset(odd)} entries, and the first has ${size}. All must be equally long.`,
@@ -64,6 +71,8 @@ function flatten(where: string, data: arrow.Data): { shape: number[]; values: Va
 }
 
 export async function openArrow(path: string): Promise<Container[]> {
+  const handle = await open(path);
+  await checkFraming(handle).finally(() => handle.close());
   const counts: number[] = [];
   let first: arrow.RecordBatch | undefined;
   for await (const batch of batchesOf(path)) {
