@@ -41,6 +41,9 @@ test("sample, then run, then another probe: the samples are drawn once", async (
     sampled.points.map(({ energy }) => energy),
   );
 
+  await cli(["sample", "study.toml", "--out", "out"], { cwd });
+  t.is(results().probes.length, 2);
+
   writeFileSync(join(cwd, "study.toml"), stringify({ ...tinyStudy, probe: [{ cluster: [3, 3], rank: 1 }] }));
   t.is((await cli(["run", "study.toml", "--out", "out"], { cwd })).code, 0);
   t.deepEqual(stamps(join(cwd, "out/samples")), files);

@@ -67,16 +67,26 @@ async function inFolder(
   work: (context: Context, plan: Plan, folder: RunFolder) => Promise<Results>,
 ): Promise<Results> {
   const plan = await planOf(study, options.base);
-  const key = keyOf(
-    VERSION,
-    command,
-    plan.study,
-    plan.source.parts.map((part) => part.key),
-  );
+  const keyFor = (done: Command): string =>
+    keyOf(
+      VERSION,
+      done,
+      plan.study,
+      plan.source.parts.map((part) => part.key),
+    );
   const context = new Context(options, new FolderCache(options.out));
+  if (existsSync(join(options.out, "predictions.json")))
+    throw new TksvmError("folder", `${options.out} holds predictions. Choose another folder.`);
   const resources = await checkResources(workOf(command, plan), context.threads, options.out);
   return RunFolder.use(options.out, "exclusive", async (folder) => {
-    if (folder.isFinished(key)) return readResults(folder.path);
+    // A whole run that kept its samples has done all that `sample` would, and its outputs stay.
+    const isDone =
+      folder.isFinished(keyFor(command)) ||
+      (command === "sample" &&
+        plan.study.sampling.keep === "samples" &&
+        !plan.study.data &&
+        folder.isFinished(keyFor("run")));
+    if (isDone) return readResults(folder.path);
     options.onEstimate?.(resources);
     await folder.begin();
     const results = await context.run(() => work(context, plan, folder));
@@ -84,7 +94,7 @@ async function inFolder(
       if (existsSync(join(folder.path, samplePath(part)))) part.file = samplePath(part);
     await writeResults(folder, results);
     if (command === "run") await writeReport(folder, results, options);
-    await folder.finish(key);
+    await folder.finish(keyFor(command));
     return results;
   });
 }
