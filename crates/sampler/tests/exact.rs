@@ -54,7 +54,7 @@ fn the_heat_bath_draws_its_exact_distribution_in_every_field() {
     for a in [0.0f64, 1e-9, 1e-6, 1e-4, 0.01, 0.3, 1.0, 5.0, 30.0, 1e3, 1e6] {
         for [axis, first, second] in frames {
             let field = axis.map(|x| if a > 0.0 { x as f32 } else { 0.0 });
-            let free = Hamiltonian { sites: 2000, components: 3, field, ..Default::default() };
+            let free = Hamiltonian { sites: 16_000, components: 3, field, ..Default::default() };
             let (_, samples) = run(&free, if a > 0.0 { 1.0 / a } else { 1.0 }, 1, false);
             let (mut depths, mut angles) = (Vec::new(), Vec::new());
             for spin in samples.chunks(3) {
