@@ -35,6 +35,12 @@ export async function mix(
   );
 }
 
+/** Σ v vᵀ, which projects on the span of orthonormal `vectors`. */
+export function projectorOn(context: Context, vectors: Vector[]): Promise<Float64Array[]> {
+  const columns = range(vectors[0].length).map((k) => vectors.map((vector) => vector[k]));
+  return mix(context, columns, vectors);
+}
+
 export interface Eigenpair {
   value: number;
   vector: Float64Array;

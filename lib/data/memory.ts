@@ -3,7 +3,7 @@ import { DataType, type Table } from "apache-arrow";
 import { TksvmError } from "../core/errors.ts";
 import type { Parameters } from "../study/expression.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
-import { normalize } from "./vectors.ts";
+import { joined, normalize } from "./vectors.ts";
 
 /** Samples of one point. Several sets may have the same parameters. */
 export interface SampleSet {
@@ -43,16 +43,15 @@ function* tableSets(table: Table): Generator<SampleSet> {
     const rows = Array.from(spins.slice(start, end), (row) =>
       Float32Array.from(row?.toArray() ?? [], Number),
     );
-    const joined = new Float32Array(rows.length * rows[0].length);
+
     for (const [k, row] of rows.entries()) {
       if (row.length !== rows[0].length)
         throw new TksvmError(
           "data",
           `samples: row ${start + k} has ${row.length} numbers, and the one before it ${rows[0].length}`,
         );
-      joined.set(row, k * row.length);
     }
-    yield { parameters: at(start), spins: joined };
+    yield { parameters: at(start), spins: joined(rows) };
     start = end;
   }
 }

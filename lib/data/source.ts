@@ -12,6 +12,7 @@ import { Dataset } from "./dataset.ts";
 import { openData } from "./open.ts";
 import { findFiles } from "./paths.ts";
 import { select } from "./selection.ts";
+import { joined } from "./vectors.ts";
 
 /** Small files share a part, and a large one is cut into several, of about this many numbers. */
 const PART_NUMBERS = 2 ** 27;
@@ -154,10 +155,4 @@ function partOf(
     yield* flush();
   }
   return { key, counts, cost: 2 * sum(counts.values()) * width, batches };
-}
-
-function joined(pieces: Float32Array[]): Float32Array {
-  const all = new Float32Array(sum(pieces.map(({ length }) => length)));
-  pieces.reduce((filled, piece) => (all.set(piece, filled), filled + piece.length), 0);
-  return all;
 }

@@ -1,4 +1,5 @@
 import { TksvmError } from "../core/errors.ts";
+import { sum } from "../core/numbers.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
 
 /** Brings every spin to unit length, in place. `where` names a sample in an error. */
@@ -25,4 +26,10 @@ export function normalize(spins: Float32Array, space: Space, where: (sample: num
     const scale = 1 / Math.sqrt(square);
     for (let a = 0; a < dimension; a++) spins[start + a] *= scale;
   }
+}
+
+export function joined(pieces: Float32Array[]): Float32Array {
+  const all = new Float32Array(sum(pieces.map(({ length }) => length)));
+  pieces.reduce((filled, piece) => (all.set(piece, filled), filled + piece.length), 0);
+  return all;
 }

@@ -3,7 +3,7 @@
  * C as that constant times the mean ⟨s sᵀ⟩ of the cluster's components s over one class's support
  * vectors. The combinations u·s that vanish are the null vectors of that mean.
  */
-import { eigenpairs, mix, overlaps, principal, vectorsOf } from "../core/algebra.ts";
+import { eigenpairs, overlaps, principal, projectorOn, vectorsOf } from "../core/algebra.ts";
 import { dot, groupBy, median, range, sum, type Vector } from "../core/numbers.ts";
 import type { Basis } from "../features/basis.ts";
 import { aboutTheirSum, type Coefficients, FOLDS, folds, type Terms } from "./coefficients.ts";
@@ -32,8 +32,7 @@ async function squaresOf(
   basis: Basis,
   directions: Float64Array[],
 ): Promise<Float64Array> {
-  const columns = range(directions[0].length).map((a) => directions.map((u) => u[a]));
-  const projector = await mix(evidence.context, columns, directions);
+  const projector = await projectorOn(evidence.context, directions);
   return basis.weights.map(
     (weight, feature) => weight * basis.variables(feature).reduce((a, b) => projector[a][b]),
   );

@@ -21,12 +21,7 @@ export async function findExpectations(
   const { basis, writer } = evidence.language();
   const constants = await evidence.constants();
   const shift = async (points: number[]): Promise<Float64Array> => {
-    const rows = rowsOf(features, points, 4096);
-    const means = await context.workers.combine(
-      features,
-      rows,
-      new Float64Array(rows.length).fill(1 / rows.length),
-    );
+    const means = await evidence.meanFeatures(rowsOf(features, points, 4096));
     return means.map((x, k) => (x - constants[k]) / basis.weights[k]);
   };
   const [w, own, other] = [

@@ -68,6 +68,7 @@ export interface Statistics {
 
 /** One probe's samples, as the evidence for findings. The last point is the random class. */
 export class Evidence {
+  #constants?: Promise<Float64Array>;
   readonly context: Context;
   readonly features: Features;
   readonly source: Pick<Source, "space" | "symmetrized">;
@@ -90,8 +91,11 @@ export class Evidence {
   }
 
   /** The mean features of random spins, which are the constants that |S| = 1 leaves in φ. */
-  async constants(): Promise<Float64Array> {
-    const rows = this.features.rows[this.random].subarray(0, 4096);
+  constants(): Promise<Float64Array> {
+    return (this.#constants ??= this.meanFeatures(this.features.rows[this.random].subarray(0, 4096)));
+  }
+
+  meanFeatures(rows: Uint32Array): Promise<Float64Array> {
     return this.context.workers.combine(
       this.features,
       rows,

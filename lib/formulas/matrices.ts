@@ -1,5 +1,5 @@
 /** C in the paper's full form, with the index order (α₁…αₙ, a₁…aₙ): spins first, then components. */
-import { mix, overlaps, stack, unstack } from "../core/algebra.ts";
+import { overlaps, projectorOn, stack, unstack } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import { factorial, groupBy, product, range } from "../core/numbers.ts";
 import { type Basis, tuples } from "../features/basis.ts";
@@ -69,8 +69,7 @@ async function traceRemover(
   const projectors = await Promise.all(
     groups.map(async ({ length }) => {
       const tensors = await harmonics(context, axes, length);
-      const columns = range(axes ** length).map((k) => tensors.map((tensor) => tensor[k]));
-      return tensors.length ? mix(context, columns, tensors) : [[0]];
+      return tensors.length ? projectorOn(context, tensors) : [[0]];
     }),
   );
   const places = tuples(axes, rank).map((tuple) =>

@@ -59,7 +59,7 @@ export async function findOrders(
   const { context, features, source } = evidence;
   const { cluster, rank, sliding } = features.probe;
   const threshold = orderThreshold(evidence);
-  const clusters = placeClusters(source.space.lattice, cluster, sliding).length;
+  const clusters = allowFixed ? placeClusters(source.space.lattice, cluster, sliding).length : 0;
   const isFixed = ({ own, random }: Direction): boolean =>
     rank % 2 === 0 &&
     mean(own.map(({ variance }) => variance)) < 0.5 * mean(own.map((here) => power(here, random)));

@@ -36,9 +36,10 @@ export function symmetriesOf({ lattice, dimension }: Space, magnet: Magnet): Sym
   const directions = specialDirections(magnet);
 
   // A rotation by an irrational part of a turn generates all rotations about its axis.
-  const turns = directions.filter((axis) =>
-    [rotation(axis, Math.E)].some((R) => fits(R) && preserves(still, R)),
-  );
+  const turns = directions.filter((axis) => {
+    const R = rotation(axis, Math.E);
+    return fits(R) && preserves(still, R);
+  });
   const axes = turns.length > 1 ? m.identity(3) : turns;
   const candidates =
     axes.length === 3

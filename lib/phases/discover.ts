@@ -22,13 +22,14 @@ const SAMPLES = 1500;
 function signalOf({ kind, values, random }: Finding, origin: number[], threshold: number): Signal {
   // An order is measured on a logarithmic scale, from where it leaves its fluctuations behind.
   // An expectation value has none, and is measured as it is. It and a constraint count in full a little early.
-  const onset = Math.min(threshold * random, Math.sqrt(largest(values) * random));
+  const top = largest(values);
+  const onset = Math.min(threshold * random, Math.sqrt(top * random));
   const level = (value: number): number =>
     kind === "constraint"
       ? Math.min(1, (1 - value) / (1 - HOLDS / 2))
       : onset > 0
-        ? Math.log(value / onset) / Math.log(largest(values) / onset)
-        : Math.min(1, value / (0.7 * largest(values)));
+        ? Math.log(value / onset) / Math.log(top / onset)
+        : Math.min(1, value / (0.7 * top));
   return { isOrder: kind === "order", levels: values.map((value) => Math.max(0, level(value))), origin };
 }
 
