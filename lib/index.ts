@@ -2,6 +2,7 @@
 export type { Options, Progress } from "./core/context.ts";
 export { type ErrorCode, TksvmError } from "./core/errors.ts";
 export type { SampleInput, SampleSet } from "./data/memory.ts";
+export type { PhaseFinding } from "./description/finding.ts";
 export type { Finding } from "./formulas/finding.ts";
 export type { Graph } from "./graph/graphs.ts";
 export type { PredictedPoint } from "./phases/classify.ts";

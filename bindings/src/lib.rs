@@ -4,6 +4,7 @@
 
 mod algebra;
 mod features;
+mod fourier;
 pub mod lock;
 mod models;
 mod sampler;

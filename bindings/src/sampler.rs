@@ -3,6 +3,7 @@ use crate::workers::{Workers, bounded, writable};
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 use tksvm_sampler::{self as sampler, OBSERVABLES, SiteKind};
+use tksvm_simd::{LANES, Row, to_lanes};
 
 /// See `Schedule` in the sampler crate.
 #[napi(object, object_to_js = false)]
@@ -90,6 +91,27 @@ impl Workers {
                     .collect(),
                 round_trips: records.iter().map(|record| record.round_trips).sum(),
             })
+        })
+    }
+
+    /// The energy per site of each sample, in the system's unit.
+    #[napi(ts_return_type = "Promise<Float64Array>")]
+    pub fn energies<'env>(
+        &self,
+        env: &'env Env,
+        system: &System,
+        samples: Float32Array,
+    ) -> Result<Object<'env>> {
+        let system = system.0.clone();
+        self.spawn(env, move |_| {
+            let mut rows = vec![Row::default(); system.sites() * system.components()];
+            let mut energies = Vec::new();
+            for pack in samples.chunks(LANES * rows.len()) {
+                to_lanes(pack, &mut rows);
+                let all = system.energy(&rows).expect("the samples do not determine the energy");
+                energies.extend(&all[..pack.len() / rows.len()]);
+            }
+            Ok(Float64Array::new(energies))
         })
     }
 

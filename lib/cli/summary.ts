@@ -2,39 +2,46 @@
 import { groupBy, rounded } from "../core/numbers.ts";
 import { extent, hierarchyLines } from "../results/notes.ts";
 import type { Results } from "../results/results.ts";
+import { asideOf, labelOf, remarksOn, sitesOf, titleOf } from "../results/words.ts";
 import { describePoint } from "../study/expression.ts";
 import { columns, printable } from "./text.ts";
 
-function phaseLines({ phases, points }: Results): string[] {
+function phaseLines(results: Results): string[] {
+  const { phases, points } = results;
   const crossovers = points.filter(({ phase }) => phase === null).length;
   return [
     `${phases.length} ${phases.length === 1 ? "phase" : "phases"}${crossovers ? `; ${crossovers} of ${points.length} points lie in none` : ""}`,
-    ...phases.flatMap(({ name, points: members, findings }) => [
-      "",
-      `  ${name}: ${extent(members.map((point) => points[point]))} (${members.length} ${members.length === 1 ? "point" : "points"})`,
-      ...(findings.length
-        ? columns(
-            findings.map((found) => [
-              found.name,
-              `${found.text}   [${found.probe}, ${Math.round(100 * found.explained)}% of C]`,
-            ]),
-            "    ",
-          )
-        : ["    no order or constraint found"]),
-    ]),
+    ...phases.flatMap((phase) => {
+      const { name, points: members, findings } = phase;
+      const where = `${extent(members.map((point) => points[point]))} (${members.length} ${members.length === 1 ? "point" : "points"})`;
+      const rows = findings.flatMap((found) => {
+        const sites = sitesOf(results, found);
+        return [
+          [labelOf(found), `${found.text}   [${asideOf(phase, found)}]`],
+          ...(sites ? [["", `spins ${sites}`]] : []),
+        ];
+      });
+      return [
+        "",
+        `  ${name}: ${[titleOf(phase), where].filter(Boolean).join("; ")}`,
+        ...(rows.length ? columns(rows, "    ") : ["    no order or constraint found"]),
+        ...remarksOn(phase).map((remark) => `    ${remark}`),
+      ];
+    }),
   ];
 }
 
 function boundaryLines({ boundaries }: Results): string[] {
   const rows = groupBy(boundaries, ({ phases, parameter }) => JSON.stringify([phases, parameter])).map(
     (same) => {
-      const { phases, parameter, value, low, high, at, probes } = same[Math.floor(same.length / 2)];
+      const { phases, parameter, value, low, high, at, decidedBy } = same[Math.floor(same.length / 2)];
       const where = same.length > 1 ? ` at ${describePoint(at)} (1 of ${same.length} rows)` : "";
-      const seen = probes.length ? `seen by ${probes.map(({ name }) => name).join(", ")}` : "";
       return [
         phases.join(" | "),
         `${parameter} = ${rounded(value, 3)} (${rounded(low, 3)} to ${rounded(high, 3)})${where}`,
-        seen,
+        decidedBy
+          ? `decided by ${{ jump: "a jump", constraint: "a constraint", graph: "the graph" }[decidedBy as string] ?? decidedBy}`
+          : "",
       ];
     },
   );

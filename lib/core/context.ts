@@ -19,14 +19,19 @@ export interface Options {
 
 /** Keeps results under a key that names everything they depend on. */
 export interface Cache {
+  has(kind: string, key: string): Promise<boolean>;
   get<T extends object>(kind: string, key: string): Promise<T | undefined>;
   put(kind: string, key: string, value: object): Promise<void>;
 }
 
-const noCache: Cache = { get: async () => undefined, put: async () => {} };
+const noCache: Cache = { has: async () => false, get: async () => undefined, put: async () => {} };
 
 export class MemoryCache implements Cache {
   readonly #values = new Map<string, object>();
+
+  async has(kind: string, key: string): Promise<boolean> {
+    return this.#values.has(`${kind}/${key}`);
+  }
 
   async get<T extends object>(kind: string, key: string): Promise<T | undefined> {
     return this.#values.get(`${kind}/${key}`) as T | undefined;

@@ -24,6 +24,11 @@ export function variance(values: Vector): number {
   return total / values.length;
 }
 
+/** The value below which the share `level` of the values lies. */
+export function quantile(values: Vector, level: number): number {
+  return Float64Array.from(values).toSorted()[Math.round(level * (values.length - 1))];
+}
+
 export function median(values: Vector): number {
   const sorted = Float64Array.from(values).toSorted();
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
@@ -83,6 +88,9 @@ export function groupBy<T>(items: Iterable<T>, key: (item: T) => string | number
 
 export const modulo = (value: number, period: number): number => ((value % period) + period) % period;
 
+/** The distance from the nearest whole number, with its sign. */
+export const folded = (value: number): number => value - Math.round(value);
+
 /** A number with at most `digits` significant digits. */
 export const rounded = (value: number, digits = 4): number => Number(value.toPrecision(digits));
 
@@ -112,8 +120,27 @@ export function padded(m: Matrix, fill = 0): Matrix {
 
 export const determinant = ([a, b, c]: Matrix): number => dot(a, cross(b, c));
 
-export function inverse([a, b, c]: Matrix): Matrix {
-  return scaled(transpose([cross(b, c), cross(c, a), cross(a, b)]), 1 / determinant([a, b, c]));
+/** Of a matrix of up to 3 × 3. */
+export function inverse(m: Matrix): Matrix {
+  const [a, b, c] = padded(m, 1);
+  const whole = scaled(transpose([cross(b, c), cross(c, a), cross(a, b)]), 1 / determinant([a, b, c]));
+  return m.map((_, row) => whole[row].slice(0, m.length));
+}
+
+/** Of a symmetric 3 × 3 matrix, the largest first: the roots of its characteristic cubic. */
+export function eigenvalues([[xx, xy, xz], [, yy, yz], [, , zz]]: Matrix): number[] {
+  const centre = (xx + yy + zz) / 3;
+  const [x, y, z] = [xx - centre, yy - centre, zz - centre];
+  const radius = Math.sqrt((x * x + y * y + z * z + 2 * (xy * xy + xz * xz + yz * yz)) / 6);
+  const volume = x * y * z + 2 * xy * yz * xz - x * yz * yz - y * xz * xz - z * xy * xy;
+  const angle = Math.acos(Math.max(-1, Math.min(1, volume / (2 * radius ** 3) || 0))) / 3;
+  return [0, 2, 1].map((k) => centre + 2 * radius * Math.cos(angle + (2 * Math.PI * k) / 3));
+}
+
+/** Computes a value once for each key. */
+export function memo<T>(known: Map<string, T>, key: string, compute: () => T): T {
+  if (!known.has(key)) known.set(key, compute());
+  return known.get(key)!;
 }
 
 export function isClose(m: Matrix, n: Matrix, tolerance: number): boolean {

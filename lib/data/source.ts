@@ -29,13 +29,12 @@ interface Stretch {
 
 export async function dataSource(study: Study, space: Space, base: string): Promise<Source> {
   const data = study.data!;
-  const [list, stretches, formats] = [new PointList(), [] as Stretch[], new Set<string>()];
+  const [list, stretches] = [new PointList(), [] as Stretch[]];
   const width = sampleWidth({ ...space, shots: undefined });
   for (const file of await findFiles([data.path].flat(), base, space)) {
     const { size, mtimeMs } = await stat(file.path);
     for (const container of await openData(file.path))
       for (const selection of select(file, container, data)) {
-        formats.add(container.format);
         const dataset = await Dataset.of(selection, space, data).catch((error) =>
           Promise.reject(damagedData(selection.where, error)),
         );
@@ -75,12 +74,7 @@ export async function dataSource(study: Study, space: Space, base: string): Prom
         ),
   );
   const parts = lots.map((lot) => partOf(study, { space, points }, lot));
-  return {
-    space,
-    points,
-    parts,
-    symmetrized: data.symmetrize || [...formats].every((format) => format === "tksvm samples"),
-  };
+  return { space, points, parts };
 }
 
 const damagedData = (where: string, error: unknown): Error =>

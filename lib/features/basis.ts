@@ -35,6 +35,17 @@ export class Basis {
     return Array.from(this.#monomials.subarray(feature * this.rank, (feature + 1) * this.rank));
   }
 
+  /** The symmetric matrix ⟨s sᵀ⟩ that features of rank 2 stand for. */
+  matrixOf(features: ArrayLike<number>): number[][] {
+    const side = range(this.spins * this.axes);
+    const matrix = side.map(() => side.map(() => 0));
+    for (let feature = 0; feature < this.size; feature++) {
+      const [a, b] = [this.#monomials[2 * feature], this.#monomials[2 * feature + 1]];
+      matrix[a][b] = matrix[b][a] = features[feature] / this.weights[feature];
+    }
+    return matrix;
+  }
+
   /** The feature of the product of component `axes[k]` of spin `spins[k]`, or −1 if it is left out. */
   indexOf(spins: number[], axes: number[]): number {
     const wanted = spins.map((spin, k) => spin * this.axes + axes[k]).sort((a, b) => a - b);

@@ -6,9 +6,10 @@ import { range, sum } from "../core/numbers.ts";
 import { placeClusters } from "../lattice/clusters.ts";
 import { siteCount } from "../lattice/lattice.ts";
 import { drainParts } from "../sampling/drain.ts";
-import type { Part } from "../sampling/source.ts";
+import type { Batch, Part } from "../sampling/source.ts";
 import type { Probe } from "../study/probes.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
+import { waveFeatures } from "./waves.ts";
 
 export interface Features {
   probe: Probe;
@@ -41,8 +42,8 @@ export function featureMap(space: Space, probe: Probe): Native.FeatureMap {
 }
 
 /** Names the features of one part. */
-function featureKey(part: { key: string }, { cluster, rank, sliding, distinct }: Probe): string {
-  return keyOf(part.key, cluster, rank, sliding, distinct);
+function featureKey(part: { key: string }, { cluster, rank, sliding, distinct, waves = [] }: Probe): string {
+  return keyOf(part.key, cluster, rank, sliding, distinct, ...waves);
 }
 
 /** Features are cached in pieces of this many numbers, so that loading them needs little memory. */
@@ -65,6 +66,13 @@ async function load({ cache }: Context, key: string, values: Float32Array): Prom
   return true;
 }
 
+/** Something else that wants to see the samples while they are read. */
+export interface Onlooker {
+  has(part: Part): Promise<boolean>;
+  /** Returns the function that takes the batches of a part, in order. */
+  collector(part: Part): (batch: Batch) => Promise<void>;
+}
+
 /** Reads each part at most once, and not at all if the cache has its features. */
 export async function extractFeatures(
   context: Context,
@@ -72,6 +80,7 @@ export async function extractFeatures(
   space: Space,
   parts: Part[],
   probes: Probe[],
+  onlooker?: Onlooker,
 ): Promise<Features[]> {
   // Rows lie part by part, and within a part point by point.
   const firstRow = new Map<Part, number>();
@@ -104,25 +113,30 @@ export async function extractFeatures(
       if (!(await load(context, featureKey(part, features.probe), own(features, part))))
         missing.get(part)!.push(features);
     }
-    return missing.get(part)!.length === 0;
+    return missing.get(part)!.length === 0 && ((await onlooker?.has(part)) ?? true);
   }
 
   const width = sampleWidth(space);
   await drainParts(context, stage, parts, isCached, async (part) => {
     const wanted = missing.get(part)!;
-    for (const { probe } of wanted) if (!maps.has(probe)) maps.set(probe, featureMap(space, probe));
+    const local = wanted.filter(({ probe }) => !probe.waves);
+    const collect = onlooker && !(await onlooker.has(part)) ? onlooker.collector(part) : undefined;
+    for (const { probe } of local) if (!maps.has(probe)) maps.set(probe, featureMap(space, probe));
     let end = firstRow.get(part)!;
     const next = new Map([...part.counts].map(([point, count]) => [point, (end += count) - count]));
     for await (const { point, spins } of part.batches(context)) {
       const [start, count] = [next.get(point)!, spins.length / width];
       next.set(point, start + count);
-      const outputs = wanted.map((features) => slice(features, start, count));
-      await context.workers.extract(
-        wanted.map(({ probe }) => maps.get(probe)!),
-        spins,
-        width,
-        outputs,
-      );
+      await collect?.({ point, spins });
+      if (local.length > 0)
+        await context.workers.extract(
+          local.map(({ probe }) => maps.get(probe)!),
+          spins,
+          width,
+          local.map((features) => slice(features, start, count)),
+        );
+      for (const features of wanted.filter(({ probe }) => probe.waves))
+        slice(features, start, count).set(await waveFeatures(context, space, features.probe.waves!, spins));
     }
     for (const features of wanted)
       for (const [key, values] of pieces(featureKey(part, features.probe), own(features, part)))

@@ -2,10 +2,11 @@
  * The ways to write a vector in feature space. A channel is a family of tensors that rotate among
  * themselves, such as S₁×S₂, with a term for each choice of spins. Plain components are the last resort.
  */
-import { deflate, eigenpairs, principal, vectorsOf } from "../core/algebra.ts";
+import { eigenpairs } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
-import { dot, groupBy, range, sum, type Vector } from "../core/numbers.ts";
+import { dot, range, sum, type Vector } from "../core/numbers.ts";
 import { type Basis, tuples } from "../features/basis.ts";
+import { ascending, harmonics, invariantTensors, sign } from "../features/tensors.ts";
 
 export type Form = "traceless" | "planar" | "dot" | "cross" | "triple" | "contracted" | "twisted" | "plain";
 
@@ -30,36 +31,6 @@ export interface Channel {
   build(coefficients: Vector): Float64Array[];
 }
 
-/** An orthonormal basis of the symmetric traceless tensors of a rank, each with all axesᵃ entries. */
-export async function harmonics(context: Context, axes: number, rank: number): Promise<Float64Array[]> {
-  const slots = tuples(axes, rank).map((tuple) => tuple.toSorted().join(""));
-  const symmetric = (weights: Map<string, number>): Float64Array =>
-    Float64Array.from(slots, (slot) => weights.get(slot) ?? 0);
-  const counts = new Map(groupBy(slots, String).map((same) => [same[0], same.length]));
-  const monomials = [...counts.keys()].map((slot) => symmetric(new Map([[slot, 1]])));
-  if (rank < 2) return monomials;
-  // δ ⊗ X, symmetrised, for each symmetric X of rank n − 2.
-  const traces = [...new Set(tuples(axes, rank - 2).map((tuple) => tuple.toSorted().join("")))].map(
-    (rest) => {
-      const raised = range(axes).map((a) => [...`${rest}${a}${a}`].toSorted().join(""));
-      return symmetric(new Map(raised.map((slot) => [slot, 1 / counts.get(slot)!])));
-    },
-  );
-  const remainder = await deflate(context, monomials, vectorsOf(await principal(context, traces)));
-  return vectorsOf((await principal(context, remainder)).filter(({ value }) => value > 1e-6));
-}
-
-const sign = (indices: number[]): number =>
-  indices.reduce((total, a, k) => indices.slice(k + 1).reduce((s, b) => s * Math.sign(b - a), total), 1);
-
-/** Every ascending tuple, strictly so if `strict`. */
-function ascending(count: number, length: number, strict: boolean, from = 0): number[][] {
-  if (length === 0) return [[]];
-  return range(Math.max(0, count - from)).flatMap((k) =>
-    ascending(count, length - 1, strict, from + k + Number(strict)).map((rest) => [from + k, ...rest]),
-  );
-}
-
 /** The channels that rotations of the spins allow at this rank, without the plain one. */
 export async function covariantChannels(context: Context, basis: Basis): Promise<Channel[]> {
   const { axes, rank, spins } = basis;
@@ -68,15 +39,10 @@ export async function covariantChannels(context: Context, basis: Basis): Promise
   const families: [Form, number[][], Vector[]][] = [
     ["traceless", ascending(spins, rank, false), await harmonics(context, axes, rank)],
   ];
-  if (rank === 2) {
-    const crosses =
-      axes === 2 ? [tensor(sign)] : range(3).map((c) => tensor((indices) => sign([...indices, c])));
-    families.push(
-      ["dot", ascending(spins, 2, true), [tensor(([a, b]) => Number(a === b))]],
-      ["cross", ascending(spins, 2, true), crosses],
-    );
-  }
-  if (rank === 3 && axes === 3) families.push(["triple", ascending(spins, 3, true), [tensor(sign)]]);
+  const products =
+    rank === 2 ? (["dot", "cross"] as const) : rank === 3 && axes === 3 ? (["triple"] as const) : [];
+  for (const form of products)
+    families.push([form, ascending(spins, rank, true), invariantTensors(axes, form)]);
   if (rank === 3 && spins <= 8) {
     const terms = ascending(spins, 2, false).flatMap((pair) => range(spins).map((last) => [...pair, last]));
     families.push([

@@ -11,12 +11,10 @@ import {
   vectorsOf,
 } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
-import { groupBy, range } from "../core/numbers.ts";
+import { range } from "../core/numbers.ts";
 import type { Features } from "../features/features.ts";
 import type { Machine } from "../learning/machines.ts";
 
-/** The support vectors are dealt into this many folds, whose spread gives the errors. */
-export const FOLDS = 8;
 /** Up to this many features, all eigenvectors are computed. */
 const DENSE = 400;
 
@@ -41,24 +39,7 @@ export class Coefficients {
   /** C v for each vector. */
   async apply(vectors: Float64Array[]): Promise<Float64Array[]> {
     if (this.features.dimension <= DENSE) return overlaps(this.context, vectors, await this.compact());
-    return this.#through(this.machine.rows, this.machine.coefficients, vectors);
-  }
-
-  /** For each fold, how far its own estimate of C v lies from C v. */
-  async deviations(vectors: Float64Array[]): Promise<Float64Array[][]> {
-    const parts = await Promise.all(
-      folds(this.machine).map(({ rows, coefficients }) => this.#through(rows, coefficients, vectors)),
-    );
-    return aboutTheirSum(parts);
-  }
-
-  async #through(
-    rows: Uint32Array,
-    coefficients: Float64Array,
-    vectors: Float64Array[],
-  ): Promise<Float64Array[]> {
-    const { workers } = this.context;
-    if (rows.length === 0) return vectors.map((vector) => vector.map(() => 0));
+    const [{ workers }, { rows, coefficients }] = [this.context, this.machine];
     const projections = await workers.project(this.features, rows, stack(vectors));
     const weights = projections.map((x, k) => x * coefficients[Math.floor(k / vectors.length)]);
     return unstack(await workers.combine(this.features, rows, weights), this.features.dimension);
@@ -89,31 +70,4 @@ export class Coefficients {
     const vectors = await mix(context, vectorsOf(pairs), basis);
     return pairs.map(({ value }, k) => ({ value, vector: vectors[k] }));
   }
-}
-
-export type Terms = Pick<Machine, "rows" | "coefficients">;
-
-/** Each fold has a consecutive stretch of each class, so that the folds differ in point and in time. */
-export function folds({ rows, coefficients }: Terms): Terms[] {
-  const classes = groupBy(
-    range(rows.length).sort((a, b) => rows[a] - rows[b]),
-    (k) => Math.sign(coefficients[k]),
-  );
-  return range(FOLDS).map((fold) => {
-    const members = classes.flatMap((list) =>
-      list.slice((fold * list.length) / FOLDS, ((fold + 1) * list.length) / FOLDS),
-    );
-    return {
-      rows: Uint32Array.from(members, (k) => rows[k]),
-      coefficients: Float64Array.from(members, (k) => coefficients[k]),
-    };
-  });
-}
-
-/** From each fold's part of a sum, its estimate of the whole less the whole. */
-export function aboutTheirSum(parts: Float64Array[][]): Float64Array[][] {
-  const totals = parts[0].map((_, k) =>
-    parts.reduce((total, part) => total.map((x, i) => x + part[k][i]), new Float64Array(parts[0][k].length)),
-  );
-  return parts.map((part) => part.map((vector, k) => vector.map((x, i) => FOLDS * x - totals[k][i])));
 }

@@ -3,28 +3,17 @@
  * C as that constant times the mean ⟨s sᵀ⟩ of the cluster's components s over one class's support
  * vectors. The combinations u·s that vanish are the null vectors of that mean.
  */
-import { eigenpairs, overlaps, principal, projectorOn, vectorsOf } from "../core/algebra.ts";
-import { dot, groupBy, median, range, sum, type Vector } from "../core/numbers.ts";
+import { type Eigenpair, eigenpairs, overlaps, principal, projectorOn, vectorsOf } from "../core/algebra.ts";
+import { dot, groupBy, median, sum } from "../core/numbers.ts";
 import type { Basis } from "../features/basis.ts";
-import { aboutTheirSum, type Coefficients, FOLDS, folds, type Terms } from "./coefficients.ts";
-import { type Combination, combinationsOf, type Multiplet, multipletsOf } from "./decompose.ts";
+import type { Machine } from "../learning/machines.ts";
+import { CONSTRAINT } from "../survey/criteria.ts";
+import type { Coefficients } from "./coefficients.ts";
+import { type Combination, combinationsOf, type Multiplet, multipletsOf, replicasOf } from "./decompose.ts";
 import { type Candidate, type Evidence, over, type Side } from "./finding.ts";
-import { both, listed, math, numeral } from "./notation.ts";
+import { leavingOut, nearest, type Replicas } from "./refine.ts";
 import { bondRatio } from "./tables.ts";
-
-/** A constraint holds where its mean square is below this share of that for random spins. */
-export const HOLDS = 0.3;
-
-/** The symmetric matrix of a vector of rank-2 features. */
-function asMatrix(basis: Basis, vector: Vector): Float64Array[] {
-  const size = basis.spins * basis.axes;
-  const matrix = range(size).map(() => new Float64Array(size));
-  for (let feature = 0; feature < basis.size; feature++) {
-    const [a, b] = basis.variables(feature);
-    matrix[a][b] = matrix[b][a] = vector[feature] / basis.weights[feature];
-  }
-  return matrix;
-}
+import { type Formula, notationOf } from "./write.ts";
 
 /** The vector k such that k·φ = Σ ⟨(u·s)²⟩ over the given u. */
 async function squaresOf(
@@ -48,10 +37,12 @@ export async function findLinearConstraints(
   const isOwn = (_: number, k: number): boolean => C.machine.coefficients[k] * side.sign > 0;
   const own = { rows: C.machine.rows.filter(isOwn), coefficients: C.machine.coefficients.filter(isOwn) };
   // Scaled so that random spins give the unit matrix.
-  const moment = async ({ rows, coefficients }: Terms, share: number): Promise<Float64Array[]> => {
+  const moment = async (
+    { rows, coefficients }: Pick<Machine, "rows" | "coefficients">,
+    share: number,
+  ): Promise<number[][]> => {
     const weights = coefficients.map((x) => x * share * basis.axes);
-    return asMatrix(
-      basis,
+    return basis.matrixOf(
       rows.length ? await context.workers.combine(features, rows, weights) : new Float64Array(basis.size),
     );
   };
@@ -68,18 +59,31 @@ export async function findLinearConstraints(
     squares.push(images.map((image, k) => dot(image, spectrum[k].vector)));
   }
   const typical = spectrum.map((_, k) => median(squares.map((here) => here[k])));
-  let count = typical.findIndex((square) => square > HOLDS);
+  let count = typical.findIndex((square) => square > CONSTRAINT.holds);
   // The line must not cut through a multiplet.
   while (count > 0 && count < spectrum.length && typical[count] < 1.15 * typical[count - 1]) count++;
   if (count <= 0 || count === spectrum.length) return [];
 
-  const vanishing = spectrum.slice(0, count).map(({ vector }) => ({ value: 1, vector }));
-  const deviations = async (vectors: Float64Array[]): Promise<Float64Array[][]> => {
-    const parts = [];
-    for (const fold of folds(own))
-      parts.push(await overlaps(context, vectors, await moment(fold, 1 / sum(fold.coefficients) / FOLDS)));
-    return aboutTheirSum(parts);
-  };
+  const folds = evidence.folds(side.own);
+  const sums = await context.map(folds, 2, (rows) =>
+    context.workers.combine(features, rows, new Float64Array(rows.length).fill(1)),
+  );
+  const refined = (await context.map(
+    leavingOut(
+      sums,
+      folds.map(({ length }) => length),
+    ),
+    2,
+    async (means) => {
+      const modes = await nearest(
+        context,
+        await eigenpairs(context, basis.matrixOf(means)),
+        vectorsOf(spectrum.slice(0, count)),
+      );
+      return modes.map(({ vector }) => ({ value: 1, vector: vector.slice() }));
+    },
+  )) as Replicas<Eigenpair[]>;
+  const [vanishing] = refined;
   const channels = await linear.channels();
   // Whole vectors vanish only if that accounts for everything; otherwise the components are spelt out.
   let multiplets = await multipletsOf(
@@ -92,14 +96,15 @@ export async function findLinearConstraints(
 
   const candidates: Candidate[] = [];
   for (const multiplet of multiplets) {
-    const equations = await combinationsOf(context, multiplet, { spectrum, deviations });
+    const equations = combinationsOf(multiplet.channel, await replicasOf(context, multiplet, refined));
     const isOnSite = ({ terms }: Combination): boolean =>
       terms.every(({ spins }) => spins[0] === terms[0].spins[0]);
     for (const kind of groupBy(equations, (equation) => String(isOnSite(equation))))
       candidates.push(await describeLinear(evidence, C, multiplet, kind, isOnSite(kind[0])));
   }
   return candidates.filter(
-    ({ values }) => over(values, side.own) < HOLDS && over([...values, 1], side.other) > HOLDS,
+    ({ values }) =>
+      over(values, side.own) < CONSTRAINT.holds && over([...values, 1], side.other) > CONSTRAINT.holds,
   );
 }
 
@@ -111,7 +116,7 @@ async function describeLinear(
   isOnSite: boolean,
 ): Promise<Candidate> {
   const { context } = evidence;
-  const [{ basis }, { writer }] = [evidence.language(), evidence.language(1)];
+  const { basis } = evidence.language();
   const directions = vectorsOf(
     await principal(
       context,
@@ -122,27 +127,26 @@ async function describeLinear(
   const values = await evidence.curve([squares], (here) => (here.mean * basis.axes) / directions.length);
 
   const combinations = equations.map(({ terms }) => terms).toSorted((a, b) => a[0].spins[0] - b[0].spins[0]);
-  let formula = listed(
-    combinations.map((terms) => math`${writer.sum(channel.form, terms)} = 0`),
-    isOnSite ? 8 : 6,
-  );
   const isTotal =
     channel.form === "traceless" &&
     combinations.length === 1 &&
     combinations[0].filter(({ coefficient }) => coefficient === 1).length === basis.spins;
   const gamma = isTotal ? await bondRatio(C, basis) : undefined;
-  if (gamma !== undefined) formula = math`${formula}${both("  ", "\\quad ")}(γ = ${numeral(gamma)})`;
-  const name = isOnSite ? "confined spins" : "local constraint";
-  return {
+  const formula: Formula = {
     kind: "constraint",
-    name,
-    ...formula,
-    explained: await shareWithConstant(evidence, C, [squares]),
+    rank: 1,
+    spins: basis.spins,
     form: channel.form,
     combinations,
+    gamma,
+  };
+  return {
+    ...formula,
+    name: isOnSite ? "confined spins" : "local constraint",
+    ...notationOf(formula, evidence.source.space),
+    explained: await shareWithConstant(evidence, C, [squares]),
     values: values.slice(0, -1),
     random: 1,
-    gamma,
   };
 }
 

@@ -5,6 +5,7 @@ import { plainChannel } from "./channels.ts";
 import type { Coefficients } from "./coefficients.ts";
 import { type Candidate, type Evidence, over, type Side } from "./finding.ts";
 import { both, linearCombination, math, type Notation } from "./notation.ts";
+import { type Formula, notationOf } from "./write.ts";
 
 /** A product counts if its expectation, of at most 1, is this far from that for random spins. */
 const PRESENT = 0.2;
@@ -18,7 +19,7 @@ export async function findExpectations(
   side: Side,
 ): Promise<Candidate[]> {
   const { context, features, source } = evidence;
-  const { basis, writer } = evidence.language();
+  const { basis } = evidence.language();
   const constants = await evidence.constants();
   const shift = async (points: number[]): Promise<Float64Array> => {
     const means = await evidence.meanFeatures(rowsOf(features, points, 4096));
@@ -60,18 +61,23 @@ export async function findExpectations(
     basis.axes === 3 &&
     features.probe.distinct &&
     basis.spins === basis.rank;
-  const formula = isString
-    ? linearCombination(terms.map((term) => [term.coefficient, pauli(term)]))
-    : writer.sum("plain", terms);
+  const formula: Formula = {
+    kind: "order",
+    rank: basis.rank,
+    spins: basis.spins,
+    form: "plain",
+    combinations: [terms],
+  };
+  const notation = isString
+    ? math`O = ⟨${linearCombination(terms.map((term) => [term.coefficient, pauli(term)]))}⟩`
+    : notationOf(formula, source.space, "O");
   const explained = sum(chosen.map((k) => w[k] ** 2)) / dot(w, w);
   return [
     {
-      kind: "order",
+      ...formula,
       name: `${basis.rank}-site expectation`,
-      ...math`O = ⟨${formula}⟩`,
+      ...notation,
       explained,
-      form: "plain",
-      combinations: [terms],
       values: values.slice(0, -1),
       random: 0,
     },

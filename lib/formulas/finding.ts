@@ -1,18 +1,16 @@
 import { stack, unstack } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
-import { mean, median, range, variance } from "../core/numbers.ts";
+import { groupBy, mean, median, range, variance } from "../core/numbers.ts";
 import { Basis } from "../features/basis.ts";
 import type { Features } from "../features/features.ts";
-import type { Source } from "../sampling/source.ts";
+import { FOLDS } from "../survey/reserve.ts";
 import type { Space } from "../study/space.ts";
-import { type Channel, covariantChannels, type Form, plainChannel } from "./channels.ts";
-import type { Coefficient } from "./decompose.ts";
+import { type Channel, covariantChannels, plainChannel } from "./channels.ts";
 import type { Wave } from "./wave.ts";
-import { Writer } from "./write.ts";
+import type { Formula } from "./write.ts";
 
 /** An order parameter or a local constraint, derived from one machine and checked on samples. */
-export interface Finding {
-  kind: "order" | "constraint";
+export interface Finding extends Formula {
   /** The phase that has it. */
   phase: string;
   /** Such as "quadrupolar order". */
@@ -21,10 +19,6 @@ export interface Finding {
   latex: string;
   /** The share of ‖C‖² that it accounts for. */
   explained: number;
-  /** How the terms are built from their spins. */
-  form: Form;
-  /** The terms of each component of an order, or of each equation of a constraint. */
-  combinations: Coefficient[][];
   /**
    * At each point: an order's mean square, scaled to be at most 1; or the mean square of a
    * constraint's left side, relative to random spins.
@@ -34,8 +28,6 @@ export interface Finding {
   value: number;
   /** The same quantity for random spins. */
   random: number;
-  /** For a constraint on the sum of a cluster: the ratio of the bond and cross weights of C. */
-  gamma?: number;
   wave?: Wave;
 }
 
@@ -47,7 +39,6 @@ export interface Language {
   basis: Basis;
   /** The plain one last. */
   channels(): Promise<Channel[]>;
-  writer: Writer;
 }
 
 function languageOf(context: Context, space: Space, shape: ConstructorParameters<typeof Basis>[1]): Language {
@@ -57,7 +48,7 @@ function languageOf(context: Context, space: Space, shape: ConstructorParameters
     plainChannel(basis),
   ];
   let built: Promise<Channel[]> | undefined;
-  return { basis, channels: () => (built ??= build()), writer: new Writer(basis, space.vectors) };
+  return { basis, channels: () => (built ??= build()) };
 }
 
 /** How one direction of feature space behaves at one point. */
@@ -71,7 +62,8 @@ export class Evidence {
   #constants?: Promise<Float64Array>;
   readonly context: Context;
   readonly features: Features;
-  readonly source: Pick<Source, "space" | "symmetrized">;
+  /** `aligned` says at which points all samples point the same way, although the group would turn them. */
+  readonly source: { space: Space; aligned?: boolean[] };
   readonly random: number;
   readonly #languages = new Map<number, Language>();
 
@@ -100,6 +92,15 @@ export class Evidence {
       this.features,
       rows,
       new Float64Array(rows.length).fill(1 / rows.length),
+    );
+  }
+
+  /** The rows of some points in independent sets, a few thousand in all. */
+  folds(points: number[]): Uint32Array[] {
+    const share = FOLDS * Math.ceil(8192 / FOLDS / points.length);
+    const rows = points.flatMap((point) => [...this.features.rows[point].subarray(0, share).entries()]);
+    return groupBy(rows, ([sample]) => sample % FOLDS).map((fold) =>
+      Uint32Array.from(fold, ([, row]) => row),
     );
   }
 

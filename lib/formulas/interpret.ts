@@ -20,15 +20,13 @@ async function quadraticReader(
   return async (side) => {
     const directions = await directionsOf(evidence, spectrum, side);
     const constraints = rank === 2 && hasConstant ? await findLinearConstraints(evidence, C, side) : [];
-    // Without random symmetries an order can have a fixed mean, unless a constraint explains that mean.
+    // Where the samples were not turned, an order can have a fixed mean, unless a constraint explains that mean.
     const allowFixed =
-      !evidence.source.symmetrized && constraints.every(({ name }) => name !== "local constraint");
-    const found = [
-      ...(await findOrders(evidence, C, spectrum, directions, side, allowFixed)),
-      ...constraints,
-    ];
-    return found.length === 0 && rank === 2
-      ? findQuadraticConstraints(evidence, C, spectrum, directions, side)
+      side.own.every((point) => evidence.source.aligned?.[point]) &&
+      constraints.every(({ name }) => name !== "local constraint");
+    const found = [...(await findOrders(evidence, C, directions, side, allowFixed)), ...constraints];
+    return found.length === 0 && (rank === 2 || (rank > 2 && evidence.source.space.dimension === 1))
+      ? findQuadraticConstraints(evidence, C, directions, side)
       : found;
   };
 }

@@ -3,7 +3,7 @@ import { overlaps, projectorOn, stack, unstack } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import { factorial, groupBy, product, range } from "../core/numbers.ts";
 import { type Basis, tuples } from "../features/basis.ts";
-import { harmonics } from "./channels.ts";
+import { harmonics } from "../features/tensors.ts";
 import type { Coefficients } from "./coefficients.ts";
 
 /** No larger matrix is formed or written. */

@@ -65,23 +65,48 @@ for (const root of [2, 3])
   for (const bottom of [1, 2, 3])
     SIMPLE.push([Math.sqrt(root) / bottom, fraction(both(`√${root}`, `\\sqrt{${root}}`), bottom)]);
 
-/** Zero or the simplest number within three errors of the value; otherwise the value. */
+/**
+ * The one rule for printing a measured number: the simplest of the `candidates` within three errors of it,
+ * or else the number itself. Where several are that near, only one that `isPlain` is likelier than its rivals.
+ */
+function simplest(
+  value: number,
+  error: number,
+  candidates: number[],
+  isPlain: (x: number) => boolean,
+): number {
+  const near = candidates.filter((x) => Math.abs(x - value) <= 3 * error + 1e-9);
+  return near.length > 0 && (isPlain(near[0]) || near.every((x) => x === near[0])) ? near[0] : value;
+}
+
 export function snap(value: number, error: number): number {
-  const reach = 3 * error + 2e-4;
-  if (Math.abs(value) <= reach) return 0;
-  const near = SIMPLE.filter(([simple]) => Math.abs(simple - Math.abs(value)) <= reach);
-  // Where several lie within reach, only a whole number or a half is likelier than its rivals.
-  const simplest = near[0]?.[0];
-  const isClear =
-    Math.abs(simplest - Math.abs(value)) < 0.06 &&
-    (Number.isInteger(2 * simplest) || near.every(([simple]) => simple === simplest));
-  return isClear ? Math.sign(value) * simplest : value;
+  const isPlain = (x: number): boolean =>
+    x === 0 || (Number.isInteger(2 * x) && Math.abs(x - Math.abs(value)) < 0.06);
+  return Math.sign(value) * simplest(Math.abs(value), error, [0, ...SIMPLE.map(([x]) => x)], isPlain) + 0;
+}
+
+/** The phases that a crystal's operations give, in turns. */
+const TURNS = [1, 2, 4, 3, 6, 8, 12].flatMap((bottom) =>
+  Array.from({ length: bottom + 1 }, (_, top) => top / bottom),
+);
+
+/** A phase from 0 to 1. */
+export const snapTurn = (turn: number, error: number): number =>
+  simplest(turn, error, TURNS, (x) => Number.isInteger(2 * x)) % 1;
+
+/** A fraction if it is one with a small denominator, and otherwise three digits. */
+export function rational(value: number, largestDenominator = 12): Notation {
+  for (let bottom = 1; bottom <= largestDenominator; bottom++)
+    if (Math.abs(value * bottom - Math.round(value * bottom)) < 1e-7)
+      return math`${symbols(value < -1e-7 ? "−" : "")}${ratio(Math.abs(Math.round(value * bottom)), bottom)}`;
+  return numeral(value);
 }
 
 /** Three digits, with their zeros, so that a measured 1.00 differs from an exact 1. */
 const decimal = (value: number): string => (value < 100 ? value.toPrecision(3) : value.toFixed());
 
 export function numeral(value: number): Notation {
+  if (value === 0) return both("0");
   const magnitude =
     SIMPLE.find(([simple]) => Math.abs(simple - Math.abs(value)) < 1e-12)?.[1] ??
     both(decimal(Math.abs(value)));

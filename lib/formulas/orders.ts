@@ -4,9 +4,12 @@ import { dot, mean, median, sum } from "../core/numbers.ts";
 import { isBlock, placeClusters } from "../lattice/clusters.ts";
 import { siteCount } from "../lattice/lattice.ts";
 import type { Coefficients } from "./coefficients.ts";
-import { combinationsOf, type Multiplet, multipletsOf } from "./decompose.ts";
+import { combinationsOf, type Multiplet, multipletsOf, replicasOf } from "./decompose.ts";
 import { type Candidate, type Evidence, over, power, type Side, type Statistics } from "./finding.ts";
-import { waveFormula, waveOf } from "./wave.ts";
+import type { Jackknife } from "./fit.ts";
+import { refinedOrders, type Replicas } from "./refine.ts";
+import { waveOf } from "./wave.ts";
+import { type Formula, notationOf, orderName } from "./write.ts";
 
 /** An eigenvector with its statistics at each point of the own class, of the other, and for random spins. */
 export interface Direction extends Eigenpair {
@@ -51,7 +54,6 @@ export const orderThreshold = ({ source }: Evidence): number =>
 export async function findOrders(
   evidence: Evidence,
   C: Coefficients,
-  spectrum: Eigenpair[],
   directions: Direction[],
   side: Side,
   allowFixed: boolean,
@@ -83,13 +85,14 @@ export async function findOrders(
   const strong = ordered.filter(({ value }) => value > WEAKEST * ordered[0].value);
   const fixed = vectorsOf(strong.filter(isFixed));
 
+  const refined = await refinedOrders(evidence, side.own, vectorsOf(strong));
   const orders: Candidate[] = [];
-  for (const multiplet of await multipletsOf(context, strong, await evidence.language().channels())) {
+  for (const multiplet of await multipletsOf(context, refined[0], await evidence.language().channels())) {
     // A fixed scalar breaks no symmetry.
     const isScalar = multiplet.channel.form === "dot" || source.space.dimension === 1;
     if (isScalar && fixed.some((vector) => sum(multiplet.vectors.map((v) => dot(v, vector) ** 2)) > 0.5))
       continue;
-    const order = await describe(evidence, C, spectrum, multiplet);
+    const order = await describe(evidence, C, multiplet, refined);
     const [here, there] = [
       lowerQuartile(side.own.map((point) => order.values[point])),
       over([...order.values, order.random], side.other),
@@ -99,63 +102,50 @@ export async function findOrders(
     if (here > Math.max(threshold, needed) * order.random && here > CONTRAST * there) orders.push(order);
   }
   const kept = orders.toSorted((a, b) => b.explained - a.explained).slice(0, MOST_ORDERS);
-  return isBlock(cluster) ? kept.filter(({ explained }) => explained > WEAKEST * kept[0].explained) : kept;
+  return isBlock(cluster) || features.probe.waves
+    ? kept.filter(({ explained }) => explained > WEAKEST * kept[0].explained)
+    : kept;
 }
 
 async function describe(
   evidence: Evidence,
   C: Coefficients,
-  spectrum: Eigenpair[],
   multiplet: Multiplet,
+  refined: Replicas<Eigenpair[]>,
 ): Promise<Candidate> {
   const { context, features, source } = evidence;
-  const { cluster, rank, spins } = features.probe;
-  const { form } = multiplet.channel;
-  const { writer } = evidence.language();
-  const combinations = await combinationsOf(context, multiplet, {
-    spectrum,
-    deviations: (vectors) => C.deviations(vectors),
-  });
-  const terms = combinations.map((combination) => combination.terms);
-  let [name, formula] = [`${writer.name(form)} order`, writer.order(form, terms)];
+  const { rank, spins, waves } = features.probe;
+  const { channel } = multiplet;
+  const spans = await replicasOf(context, multiplet, refined);
+  const inFeatures = spans.map((rows) => rows.flatMap((row) => channel.build(channel.coefficients(row))));
+  const found = await waveOf(context, source.space, features.probe, inFeatures as Jackknife);
+  // The spins of a large block are too many to list.
+  const isWave = found !== undefined && (waves !== undefined || spins > 8);
+  const combinations = isWave ? [] : combinationsOf(channel, spans);
+  const formula: Formula = isWave
+    ? found.formula
+    : {
+        kind: "order",
+        rank,
+        spins,
+        form: channel.form,
+        combinations: combinations.map(({ terms }) => terms),
+      };
+  const cell = found?.wave.vector.some(Boolean) && found.wave.supercell;
 
-  const { lattice, dimension, vectors } = source.space;
-  const wave =
-    rank === 1 && isBlock(cluster) && vectors === 1
-      ? waveOf(lattice, cluster, dimension, multiplet.vectors)
-      : undefined;
-  if (wave?.vector.some((q) => q !== 0)) name += `, ${wave.supercell}`;
-  const axes = new Set(terms.flat().map((term) => term.axes?.[0]));
-  const isWave =
-    wave !== undefined && spins > 8 && (axes.size === 1 || terms.some(({ length }) => length > 12));
-  if (isWave)
-    formula = waveFormula(
-      wave,
-      median(terms.flat().map(({ error }) => error)),
-      axes.size === 1 && dimension > 1 ? [...axes][0] : undefined,
-    );
-
-  // The formula is checked as it is printed. |φ|² ≤ spinsⁿ, so its value is at most 1.
-  const basis = isWave
-    ? multiplet.vectors
-    : vectorsOf(
-        await principal(
-          context,
-          combinations.flatMap((combination) => combination.vectors),
-        ),
-      );
+  // |φ|² ≤ spinsⁿ, so the value is at most 1.
+  const printed = combinations.flatMap((combination) => combination.vectors);
+  const basis = isWave ? multiplet.vectors : vectorsOf(await principal(context, printed));
   const values = await evidence.curve(basis, (here, random) => power(here, random) / spins ** rank);
   const weight = mean((await C.apply(basis)).map((image, k) => dot(image, basis[k])));
   const explained = (basis.length * weight ** 2) / C.machine.norm ** 2;
   return {
-    kind: "order",
-    name,
     ...formula,
+    name: orderName(formula, source.space) + (cell ? `, ${cell}` : ""),
+    ...notationOf(formula, source.space),
     explained,
-    form,
-    combinations: terms,
     values: values.slice(0, -1),
     random: values.at(-1)!,
-    wave,
+    wave: found?.wave,
   };
 }

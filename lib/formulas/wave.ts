@@ -1,7 +1,16 @@
-/** The wave vector and the sublattice pattern of a dipolar order on a block of cells. */
+/** The wave vector and the sublattice pattern of a dipolar order, from a probe on a block of cells or on wave vectors. */
+import { principal, vectorsOf } from "../core/algebra.ts";
+import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
-import { cellsOf, type Lattice } from "../lattice/lattice.ts";
-import { both, join, linearCombination, math, type Notation, ratio, snap } from "./notation.ts";
+import { isBlock } from "../lattice/clusters.ts";
+import { cellsOf } from "../lattice/lattice.ts";
+import { magneticCell } from "../lattice/magnetic-cell.ts";
+import type { Probe } from "../study/probes.ts";
+import type { Space } from "../study/space.ts";
+import { PART } from "../survey/criteria.ts";
+import type { Jackknife } from "./fit.ts";
+import { written } from "./subspace.ts";
+import type { WaveFormula } from "./write.ts";
 
 export interface Wave {
   /** In units of the reciprocal lattice vectors. */
@@ -10,106 +19,86 @@ export interface Wave {
   share: number;
   /** Other wave vectors that are at least half as strong. */
   partners: number[][];
-  /** The spins of sublattice b vary as amplitude × e^(2πi (q·R + phase)), R being the cell. */
-  pattern: { amplitude: number; phase: number }[];
-  /** The edges of the magnetic cell in lattice constants, such as "√3 × √3". */
-  supercell: string;
+  /** On a block: the edges of this wave's cell in lattice constants, such as "√3 × √3". */
+  supercell?: string;
 }
 
-type Complex = [number, number];
+/** A wave vector, with the map from features to its amplitudes on one cell: the real parts, and then the imaginary ones. */
+interface Transform {
+  q: number[];
+  amplitudes(vector: Float64Array): Float64Array;
+}
 
-/** `vectors` are in the feature space of rank 1, where a site has `components` entries. */
-export function waveOf(lattice: Lattice, block: number[], components: number, vectors: Float64Array[]): Wave {
-  const cells = cellsOf(block);
-  const sublattices = m.range(lattice.basis.length);
-  const transforms = (q: number[]): Complex[][] => {
-    const angles = cells.map((cell) => -2 * Math.PI * m.dot(q, cell));
-    const [cos, sin] = [angles.map(Math.cos), angles.map(Math.sin)];
-    return vectors.flatMap((vector) =>
-      m.range(components).map((a) =>
-        sublattices.map((b): Complex => {
-          const values = cells.map((_, c) => vector[(c * sublattices.length + b) * components + a]);
-          return [m.dot(values, cos), m.dot(values, sin)];
-        }),
-      ),
-    );
-  };
-  const opposite = (k: number[]): number[] => k.map((x, axis) => m.modulo(-x, block[axis]));
-  const waves = m
+/** `width` is the number of components in a cell. Each amplitude has the norm that it takes from the vector. */
+function transformsOf({ cluster, waves }: Probe, width: number): Transform[] {
+  if (waves)
+    return waves.map((q, k) => ({
+      q,
+      amplitudes: (vector) => vector.slice(2 * k * width, 2 * (k + 1) * width),
+    }));
+  if (!isBlock(cluster)) return [];
+  const cells = cellsOf(cluster);
+  const opposite = (k: number[]): number[] => k.map((x, axis) => m.modulo(-x, cluster[axis]));
+  return m
     .groupBy(cells, (k) => [String(k), String(opposite(k))].sort()[0])
     .map((pair) => {
-      const q = pair.toSorted()[0].map((x, axis) => x / block[axis]);
-      const amplitudes = transforms(q);
-      return { q, amplitudes, power: pair.length * m.norm(amplitudes.flat(2)) ** 2 };
+      const q = pair.toSorted()[0].map((x, axis) => x / cluster[axis]);
+      const factors = [Math.cos, Math.sin].map((wave) =>
+        cells.map((cell) => wave(-2 * Math.PI * m.dot(q, cell)) * Math.sqrt(pair.length / cells.length)),
+      );
+      const amplitudes = (vector: Float64Array): Float64Array =>
+        new Float64Array(2 * width).map((_, k) =>
+          factors[Math.floor(k / width)].reduce(
+            (total, x, c) => total + x * vector[c * width + (k % width)],
+            0,
+          ),
+        );
+      return { q, amplitudes };
     });
-  const top = m.best(waves, ({ power }) => power);
+}
 
-  // Each sublattice against the first strong one: Σ z_b z̄_lead / Σ |z_lead|².
-  const strengths = sublattices.map((b) => m.norm(top.amplitudes.flatMap((z) => z[b])));
-  const lead = strengths.findIndex((strength) => strength > Math.max(...strengths) / 2);
-  const pattern = sublattices.map((b) => {
-    const real = m.sum(top.amplitudes.map((z) => m.dot(z[b], z[lead])));
-    const imaginary = m.sum(top.amplitudes.map((z) => z[b][1] * z[lead][0] - z[b][0] * z[lead][1]));
-    return {
-      amplitude: Math.hypot(real, imaginary) / strengths[lead] ** 2,
-      phase: m.modulo(Math.atan2(imaginary, real) / (2 * Math.PI), 1),
-    };
-  });
-  return {
+/** `spans` are in the feature space of the probe. */
+export async function waveOf(
+  context: Context,
+  { lattice, dimension, vectors }: Space,
+  probe: Probe,
+  spans: Jackknife,
+): Promise<{ wave: Wave; formula: WaveFormula } | undefined> {
+  const width = lattice.basis.length * dimension;
+  const waves = (probe.rank === 1 && vectors === 1 ? transformsOf(probe, width) : []).map((transform) => ({
+    ...transform,
+    power: m.sum(spans[0].map((vector) => m.norm(transform.amplitudes(vector)) ** 2)),
+  }));
+  if (waves.length === 0) return undefined;
+  const top = m.best(waves, ({ power }) => m.rounded(power, 2));
+  const timesI = (z: Float64Array): Float64Array =>
+    z.map((_, k) => (k < width ? -z[width + k] : z[k - width]));
+  const spectra = await context.map(spans, context.threads, (span) =>
+    principal(
+      context,
+      span.map(top.amplitudes).flatMap((z) => [z, timesI(z)]),
+    ),
+  );
+  const count = spectra[0].filter(({ value }) => value > PART.surely * spectra[0][0].value).length;
+  const units = lattice.basis.map((_, b) => [b]);
+  const coordinates = {
+    form: "traceless" as const,
+    axes: dimension,
+    units,
+    scales: units.map(() => 1),
+    tensors: m.identity(dimension),
+    isComplex: true,
+  };
+  const { form, combinations } = await written(
+    context,
+    coordinates,
+    spectra.map((pairs) => vectorsOf(pairs.slice(0, count))) as Jackknife,
+  );
+  const wave = {
     vector: top.q,
     share: top.power / m.sum(waves.map(({ power }) => power)),
-    partners: waves.filter((wave) => wave !== top && wave.power > top.power / 2).map(({ q }) => q),
-    pattern,
-    supercell: supercellOf(lattice, block, top.q),
+    partners: waves.filter((other) => other !== top && other.power > top.power / 2).map(({ q }) => q),
+    supercell: probe.waves ? undefined : magneticCell(lattice, [top.q]).size,
   };
-}
-
-function supercellOf({ vectors }: Lattice, block: number[], q: number[]): string {
-  const periods = m
-    .combinations(block.map((cells) => m.range(2 * cells + 1).map((k) => k - cells)))
-    .filter((cell) => Math.abs(m.dot(q, cell) - Math.round(m.dot(q, cell))) < 1e-9)
-    .map((cell) => m.apply(m.transpose(vectors), cell))
-    .toSorted((a, b) => m.norm(a) - m.norm(b));
-  const edges: number[][] = [];
-  for (const period of periods) {
-    const more = [...edges, period];
-    if (more.length <= block.length && m.determinant(m.padded(m.times(more, m.transpose(more)), 1)) > 1e-9)
-      edges.push(period);
-  }
-  const length = (edge: number[]): string => {
-    const square = m.rounded((m.norm(edge) / m.norm(vectors[0])) ** 2, 3);
-    return Number.isInteger(square) && !Number.isInteger(Math.sqrt(square))
-      ? `√${square}`
-      : String(m.rounded(Math.sqrt(square), 3));
-  };
-  return edges.map(length).join(" × ");
-}
-
-function asFraction(value: number, error: number, largestDenominator: number): Notation {
-  const bottom = m
-    .range(largestDenominator)
-    .map((k) => k + 1)
-    .find((n) => Math.abs(value - Math.round(value * n) / n) <= error);
-  return bottom ? ratio(Math.round(value * bottom), bottom) : both(value.toFixed(2));
-}
-
-/** Σ_R e^(2πi q·R) times the pattern. `error` is that of a coefficient; `axis` is set if only one takes part. */
-export function waveFormula({ vector, pattern }: Wave, error: number, axis?: number): Notation {
-  const terms = pattern.map(({ amplitude, phase }, b): [number, Notation] => {
-    const label = pattern.length > 1 ? String.fromCharCode(65 + b) : "";
-    const [text, latex] =
-      axis === undefined ? ["S", "\\mathbf{S}"] : [`S${"ˣʸᶻ"[axis]}`, `S^{${"xyz"[axis]}}`];
-    const spin = both(`${text}${label && `_${label}`}(R)`, `${latex}${label && `_{${label}}`}(\\mathbf{R})`);
-    const turn = asFraction(phase, (3 * error + 2e-4) / (2 * Math.PI), 12);
-    const sign = { "0": 1, "1": 1, "1/2": -1 }[turn.text];
-    const factor = both(`e^(2πi·${turn.text}) `, `e^{2\\pi i\\cdot ${turn.latex}}\\,`);
-    return [snap(amplitude, error) * (sign ?? 1), sign ? spin : math`${factor}${spin}`];
-  });
-  const q = join(
-    vector.map((x) => asFraction(x, 1e-9, 1e4)),
-    both(", "),
-  );
-  const wave = both("Σ_R e^(2πi q·R)", "\\sum_{\\mathbf{R}} e^{2\\pi i\\,\\mathbf{q}\\cdot\\mathbf{R}}");
-  const inner = terms.length > 1 ? math`(${linearCombination(terms)})` : linearCombination(terms);
-  return math`M = ${wave} ${inner}${both(",  q", ",\\quad \\mathbf{q}")} = (${q})`;
+  return { wave, formula: { kind: "order", rank: 1, spins: units.length, form, combinations, wave } };
 }

@@ -1,8 +1,8 @@
-/** Turns combinations of terms into formulas. */
+/** Writes a formula as text and as LaTeX. */
 import { factorial, groupBy, mean, product, range } from "../core/numbers.ts";
-import type { Basis } from "../features/basis.ts";
+import type { Space } from "../study/space.ts";
 import type { Form, Term } from "./channels.ts";
-import type { Coefficient } from "./decompose.ts";
+import type { Coefficient } from "./fit.ts";
 import {
   both,
   join,
@@ -10,50 +10,88 @@ import {
   listed,
   math,
   type Notation,
+  numeral,
   ratio,
+  rational,
   spinNamer,
   symbols,
 } from "./notation.ts";
+
+/** All that a finding's text, its LaTeX and its entry in the results are written from. */
+export interface Formula {
+  kind: "order" | "constraint";
+  /** The factors in each term. */
+  rank: number;
+  /** The spins of the cluster that it is written on. */
+  spins: number;
+  /** How the terms are built from their spins. */
+  form: Form;
+  /** The terms of each component of an order, or of the left side of each equation. */
+  combinations: Coefficient[][];
+  /** The right side of each equation. */
+  equals?: number[];
+  /** Whether an equation is for the absolute value of its left side. */
+  isModulus?: boolean;
+  /** For a constraint on the sum of a cluster: the ratio of the bond and cross weights of C. */
+  gamma?: number;
+}
+
+/** With the wave vector of an order, in the reciprocal vectors of the study's cell. */
+export type WaveFormula = Formula & { wave?: { vector: number[]; drift?: number[][] } };
+
+type Spins = Pick<Space, "dimension" | "vectors">;
 
 const MULTIPOLES = ["dipolar", "quadrupolar", "octupolar", "hexadecapolar"];
 
 const isMultipole = (form: Form): boolean => form === "traceless" || form === "planar";
 
-export class Writer {
-  readonly #basis: Basis;
+export function orderName({ rank, form, combinations }: Formula, { dimension }: Spins): string {
+  const names: Partial<Record<Form, string>> = {
+    dot: "bond",
+    cross: "vector chiral",
+    triple: "scalar chiral",
+    contracted: "dipolar",
+  };
+  const multipole = MULTIPOLES[rank - 1] ?? `rank-${rank}`;
+  const isOnSite = combinations.flat().every(({ spins }) => spins.every((spin) => spin === spins[0]));
+  if (form === "planar") return `in-plane ${multipole} order`;
+  if (form === "traceless" || (form === "plain" && isOnSite)) return `${multipole} order`;
+  return `${names[form] ?? (dimension === 1 ? `${rank}-spin` : `rank-${rank}`)} order`;
+}
+
+const phaseFactor = (turn?: number): Notation =>
+  turn ? both(`e^(2πi·${rational(turn).text}) `, `e^{2\\pi i\\cdot ${rational(turn).latex}}\\,`) : both("");
+
+/** Such as (1/3, 2/3). */
+export const vectorOf = (q: number[]): Notation =>
+  math`(${join(
+    q.map((x) => rational(x)),
+    both(", "),
+  )})`;
+
+class Writer {
+  readonly #basis: { rank: number; spins: number; axes: number };
   readonly #vectors: number;
   readonly spin: ReturnType<typeof spinNamer>;
 
-  /** A site holds `vectors` vectors. */
-  constructor(basis: Basis, vectors: number) {
-    [this.#basis, this.#vectors] = [basis, vectors];
-    const name = spinNamer(basis.spins, vectors);
+  constructor({ rank, spins }: Formula, { dimension, vectors }: Spins) {
+    [this.#basis, this.#vectors] = [{ rank, spins, axes: dimension }, vectors];
+    const name = spinNamer(spins, vectors);
     this.spin = (spin, axis) =>
-      basis.axes > 1 ? name(spin, axis) : both(name(spin).text, name(spin).latex.replace("\\mathbf", ""));
-  }
-
-  name(form: Form): string {
-    const { rank, axes } = this.#basis;
-    const names: Partial<Record<Form, string>> = {
-      dot: "bond",
-      cross: "vector chiral",
-      triple: "scalar chiral",
-      contracted: "dipolar",
-    };
-    const multipole = MULTIPOLES[rank - 1] ?? `rank-${rank}`;
-    if (form === "planar") return `in-plane ${multipole}`;
-    if (form === "traceless" || rank === 1) return multipole;
-    return names[form] ?? (axes === 1 ? `${rank}-spin` : `rank-${rank}`);
+      dimension > 1 ? name(spin, axis) : both(name(spin).text, name(spin).latex.replace("\\mathbf", ""));
   }
 
   #term(form: Form, { spins, axes }: { spins: (number | string)[]; axes?: Term["axes"] }): Notation {
     const factors = spins.map((spin, k) =>
-      form === "planar" ? this.spin(spin, "plane") : this.spin(spin, axes?.[k]),
+      form === "planar"
+        ? this.spin(spin, "plane")
+        : this.spin(spin, form === "plain" ? axes?.[k] : undefined),
     );
     const [a, b, c] = factors;
     if (form === "plain") return join(factors, both("", " "));
     if (form === "dot") return math`${a}·${b}`;
-    if (form === "cross") return math`${a}×${b}`;
+    if (form === "cross")
+      return axes ? math`(${a}×${b})${both("ˣʸᶻ"[axes[0]], `^{${"xyz"[axes[0]]}}`)}` : math`${a}×${b}`;
     if (form === "triple") return math`${a}·(${b}×${c})`;
     if (form === "contracted") return spins[0] === spins[1] ? c : math`(${a}·${b})${c}`;
     if (form === "twisted") return join([math`(${a}×${b})`, ...factors.slice(2)], symbols("⊗"));
@@ -67,7 +105,10 @@ export class Writer {
 
   /** One combination. Terms that read the same, since |S| = 1, are added up. */
   sum(form: Form, terms: Coefficient[]): Notation {
-    const written = terms.map((term): [number, Notation] => [term.coefficient, this.#term(form, term)]);
+    const written = terms.map((term): [number, Notation] => [
+      term.coefficient,
+      math`${phaseFactor(term.phase)}${this.#term(form, term)}`,
+    ]);
     const merged = groupBy(written, ([, { text }]) => text).map((same) =>
       same.reduce(([x, term], [y]) => [x + y, term]),
     );
@@ -87,7 +128,8 @@ export class Writer {
       // A sum over ordered, distinct indices meets each term this many times.
       const repeats = indices.length === rank ? factorial(rank) : 1;
       const isWhole = same.length * repeats === product(indices.map((_, k) => spins - k));
-      if (!isWhole || same.some(({ coefficient }) => coefficient !== same[0].coefficient)) return undefined;
+      if (!isWhole || same.some(({ coefficient, phase }) => coefficient !== same[0].coefficient || phase))
+        return undefined;
       const factors = range(rank).map((k) => indices[Math.max(0, k - rank + indices.length)]);
       const sigma = both(
         indices.length > 1 ? `Σ_{${indices.join("≠")}}` : "Σᵢ",
@@ -102,9 +144,9 @@ export class Writer {
   }
 
   /** An order parameter with one entry for each combination. */
-  order(form: Form, combinations: Coefficient[][]): Notation {
+  order(form: Form, combinations: Coefficient[][], isWave: boolean, letter?: string): Notation {
     const { rank, spins, axes } = this.#basis;
-    if (form === "traceless" && spins === 1 && (rank === 2 || rank === 3)) {
+    if (form === "traceless" && spins === 1 && !isWave && (rank === 2 || rank === 3)) {
       // Removing the traces of S ⊗ … ⊗ S in D dimensions takes 1 / (D + 2n − 4).
       const trace = ratio(1, axes + 2 * rank - 4);
       const indexed = (text: string): Notation =>
@@ -115,12 +157,39 @@ export class Writer {
           : ["T_abc = ⟨S_a S_b S_c − ", " (S_a δ_bc + S_b δ_ca + S_c δ_ab)⟩"];
       return join([indexed(left), trace, indexed(right)], both(""));
     }
-    const symbol = both(isMultipole(form) || rank === 1 ? (["M", "Q", "T"][rank - 1] ?? "O") : "O");
-    const entries = combinations.map((terms) => math`⟨${this.sum(form, terms)}⟩`);
+    const symbol = both(
+      letter ?? (isMultipole(form) || rank === 1 ? (["M", "Q", "T"][rank - 1] ?? "O") : "O"),
+    );
+    const wave = both("e^(−2πi q·R) ", "e^{-2\\pi i\\,\\mathbf{q}\\cdot\\mathbf{R}}\\,");
+    const entries = combinations.map((terms) => {
+      const inner = this.sum(form, terms);
+      return isWave ? math`⟨${wave}${terms.length > 1 ? math`(${inner})` : inner}⟩` : math`⟨${inner}⟩`;
+    });
     const formula =
       entries.length === 1 ? math`${symbol} = ${entries[0]}` : math`${symbol} = (${listed(entries)})`;
     return (isMultipole(form) || form === "twisted") && rank > 1
       ? math`${formula}${both(", symmetric and traceless", "_{\\text{symmetric, traceless}}")}`
       : formula;
   }
+}
+
+export const withGamma = (notation: Notation, gamma: number): Notation =>
+  math`${notation}${both("  ", "\\quad ")}(γ = ${numeral(gamma)})`;
+
+/** An order is called `letter`, or else by its rank. */
+export function notationOf(formula: WaveFormula, space: Spins, letter?: string): Notation {
+  const { kind, form, combinations, wave, equals = [], isModulus, gamma } = formula;
+  const writer = new Writer(formula, space);
+  if (kind === "order") {
+    const isWave = wave !== undefined && wave.vector.some(Boolean);
+    const order = writer.order(form, combinations, isWave, letter);
+    return isWave && !wave.drift
+      ? math`${order}${both(",  q", ",\\quad \\mathbf{q}")} = ${vectorOf(wave.vector)}`
+      : order;
+  }
+  const equations = combinations.map((terms, k) => {
+    const left = writer.sum(form, terms);
+    return math`${isModulus ? math`|${left}|` : left} = ${numeral(equals[k] ?? 0)}`;
+  });
+  return gamma === undefined ? listed(equations, 8) : withGamma(listed(equations, 8), gamma);
 }

@@ -24,7 +24,7 @@ export interface Partition {
   note?: string;
 }
 
-/** The Fiedler vector of a symmetric matrix of weights. */
+/** The Fiedler vector of a symmetric matrix of weights. A negative weight pushes its two ends apart. */
 export async function partition({ workers }: Context, weights: number[][]): Promise<Partition> {
   const size = weights.length;
   if (weights.every((row, a) => row.every((weight, b) => a === b || weight > 1 - 1e-9)))
@@ -67,7 +67,7 @@ function componentsOf(weights: number[][]): number[][] {
     const members = [start];
     unseen.delete(start);
     for (const a of members)
-      for (const b of unseen) if (weights[a][b] > 1e-12 && unseen.delete(b)) members.push(b);
+      for (const b of unseen) if (Math.abs(weights[a][b]) > 1e-12 && unseen.delete(b)) members.push(b);
     components.push(members.toSorted((a, b) => a - b));
   }
   return components;

@@ -8,6 +8,12 @@ export interface Lattice extends Crystal {
   periodic: boolean[];
 }
 
+/** A site's cell, and then its sublattice. */
+export type Site = number[];
+
+export const shifted = (site: Site, offset: number[], factor = 1): Site =>
+  site.map((x, k) => (k < site.length - 1 ? x + factor * offset[k] : x));
+
 /** From a sublattice to a sublattice of the cell that lies `offset` away. */
 export interface Bond {
   from: number;

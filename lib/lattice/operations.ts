@@ -1,6 +1,14 @@
 /** The rotations and reflections that take a finite lattice to itself. */
 import * as m from "../core/numbers.ts";
-import { type Bond, cellsOf, GEOMETRY_TOLERANCE, type Lattice, siteAt, siteCount } from "./lattice.ts";
+import {
+  type Bond,
+  cellsOf,
+  GEOMETRY_TOLERANCE,
+  type Lattice,
+  type Site,
+  siteAt,
+  siteCount,
+} from "./lattice.ts";
 
 /** Takes sublattice b of cell x to sublattice `images[b].sublattice` of cell `matrix` x + `images[b].shift`. */
 export interface LatticeOperation {
@@ -36,6 +44,11 @@ export function latticeOperations(lattice: Lattice): LatticeOperation[] {
     .flatMap((matrix) => basis.flatMap((target) => place(basis, matrix, target) ?? []));
 }
 
+/** The translations, up to whole cells, that take every site to a site. The first is by nothing. */
+export function latticeTranslations({ basis }: Lattice): LatticeOperation[] {
+  return basis.flatMap((target) => place(basis, m.identity(target.length), target) ?? []);
+}
+
 /** The operation that takes the first site to `target`, if it takes every site to a site. */
 function place(basis: m.Matrix, matrix: m.Matrix, target: number[]): LatticeOperation | undefined {
   const images: LatticeOperation["images"] = [];
@@ -62,6 +75,11 @@ export function movedBond({ matrix, images }: LatticeOperation, { from, to, offs
     to: images[to].sublattice,
     offset: m.apply(matrix, offset).map((x, k) => x + images[to].shift[k] - images[from].shift[k] + 0),
   };
+}
+
+export function movedSite({ matrix, images }: LatticeOperation, site: Site): Site {
+  const { sublattice, shift } = images[site.at(-1)!];
+  return [...m.apply(matrix, site.slice(0, -1)).map((x, k) => x + shift[k] + 0), sublattice];
 }
 
 /** For each site, the site that the operation brings there. */

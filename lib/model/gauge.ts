@@ -10,20 +10,20 @@ import type { Space } from "../study/space.ts";
 import type { Hamiltonian } from "./hamiltonian.ts";
 import { bondsOf, matrixOf } from "./magnet.ts";
 import { pointGroup } from "./point-groups.ts";
-import { symmetryTable } from "./symmetry.ts";
+import { type Symmetries, symmetryTable } from "./symmetry.ts";
 
 /** All rotations of space, inversion unless the triads are right-handed, and the lattice's operations. */
-export function triadSymmetry(space: Space): Native.Symmetry {
+export function triadSymmetries({ lattice, proper }: Space): Symmetries {
   const spin = m.identity(3);
-  const combined = latticeOperations(space.lattice).map((operation) => ({ operation, spin }));
-  return new addon.Symmetry(
-    symmetryTable(space, {
-      axes: spin,
-      internal: space.proper ? [spin] : [spin, m.scaled(spin, -1)],
-      combined,
-    }),
-  );
+  return {
+    axes: spin,
+    internal: proper ? [spin] : [spin, m.scaled(spin, -1)],
+    combined: latticeOperations(lattice).map((operation) => ({ operation, spin })),
+  };
 }
+
+export const triadSymmetry = (space: Space): Native.Symmetry =>
+  new addon.Symmetry(symmetryTable(space, triadSymmetries(space)));
 
 export function gaugeModel(
   space: Space,

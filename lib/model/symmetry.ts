@@ -6,6 +6,7 @@ import {
   cartesian,
   type LatticeOperation,
   latticeOperations,
+  latticeTranslations,
   movedBond,
   sourceSites,
 } from "../lattice/operations.ts";
@@ -56,6 +57,12 @@ export function symmetriesOf({ lattice, dimension }: Space, magnet: Magnet): Sym
     return spin ? [{ operation, spin }] : [];
   });
   return { axes, internal, combined };
+}
+
+/** The translations by part of a cell that leave the magnet as it is, with no turn of the spins. */
+export function translationsOf(lattice: Lattice, magnet: Magnet): LatticeOperation[] {
+  const preserves = invariance(magnet);
+  return latticeTranslations(lattice).filter((operation) => preserves(operation, m.identity(3)));
 }
 
 /** Whether moving the sites and multiplying each spin by R leaves every term as it was. */

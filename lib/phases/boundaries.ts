@@ -1,9 +1,13 @@
+import type { Context } from "../core/context.ts";
 import { median, range } from "../core/numbers.ts";
 import type { Parameters } from "../study/expression.ts";
 import { type GridLine, gridLines } from "../study/grid.ts";
 import type { Phase } from "../study/sweep.ts";
+import { ALIKE, SPANNING } from "../survey/criteria.ts";
+import { defining } from "./compare.ts";
+import type { Surveyed } from "./discover.ts";
 import type { Verdict } from "./hierarchy.ts";
-import { between, type Similarity } from "./similarity.ts";
+import { between, fiedlerOn, type Similarity } from "./similarity.ts";
 
 /** Where one row of the sweep passes from one phase to another. */
 export interface Boundary {
@@ -12,84 +16,148 @@ export interface Boundary {
   parameter: string;
   /** The other parameters along this row. */
   at: Parameters;
-  /** The median over the probes that see it. */
   value: number;
   /** The uncertainty: from the last point of one phase to the first of the next, widened to hold every probe's value. */
   low: number;
   high: number;
-  /** The probes that see it, and where each puts it. */
+  /** Why the two sides are different phases. Absent in results of tksvm 0.1. */
+  decidedBy?: "symmetry" | "constraint" | "jump" | "graph" | "the study";
+  /** Where `value` comes from: ξ/L passing its line, the median of `probes`, or halfway between the phases. */
+  placedBy?: "correlation length" | "Fiedler vector" | "midpoint";
+  /** The probes that see it, and where the Fiedler vector of each steps. */
   probes: { name: string; value: number }[];
 }
 
-export function boundariesOf(
+export interface Witnesses {
+  probes: { name: string; similarity: Similarity; pairs: Verdict[] }[];
+  survey?: Surveyed;
+  /** Pairs of points across a jump. Absent if the phases were stated. */
+  jumps?: number[][];
+}
+
+/** The place nearest to `middle` where values along a row pass upwards through zero. */
+function crossing(values: number[], middle: number): number | undefined {
+  const places = range(values.length - 1).flatMap((k) =>
+    values[k] < 0 && values[k + 1] >= 0 ? [k + values[k] / (values[k] - values[k + 1])] : [],
+  );
+  return places.toSorted((a, b) => Math.abs(a - middle) - Math.abs(b - middle))[0];
+}
+
+/** Where, on the stretch of a row that holds two phases, the Fiedler vector is halfway between their levels. */
+async function stepOf(
+  context: Context,
+  similarity: Similarity,
+  row: number[],
+  sides: number[][],
+  middle: number,
+): Promise<number | undefined> {
+  const [first, second] = sides.map((places) => places.map((k) => row[k]));
+  if (!(between(similarity, first, second) < ALIKE)) return undefined;
+  const start = sides[0][0];
+  const fiedler = await fiedlerOn(context, similarity, row.slice(start, sides[1].at(-1)! + 1));
+  const [from, to] = sides.map((places) => median(places.map((k) => fiedler[k - start])));
+  const place = crossing(
+    fiedler.map((x) => (x - from) / (to - from) - 0.5),
+    middle - start,
+  );
+  return place === undefined ? undefined : start + place;
+}
+
+/** Beyond this, ξ/L tells nothing of how near the transition is. */
+const SATURATED = 3;
+
+/** Where the order that one end of `stretch` has and the other lacks passes the line, if it grows steadily. */
+function onsetOf({ traits, comparison }: Surveyed, stretch: number[]): number | undefined {
+  for (const end of [0, stretch.length - 1]) {
+    const own = traits[stretch[end]];
+    for (const order of defining(own)) {
+      const lengths = stretch.map((point) =>
+        Math.max(
+          0,
+          ...comparison.counterparts(own, order, traits[point], () => true).map(({ reach }) => reach.value),
+        ),
+      );
+      const levels = lengths.map((length) => (length < SATURATED ? Math.log(length / SPANNING) : Number.NaN));
+      const place = crossing(
+        levels.map((level) => (Number.isFinite(level) ? (end ? level : -level) : Number.NaN)),
+        end,
+      );
+      if (place !== undefined) return place;
+    }
+  }
+  return undefined;
+}
+
+function reasonFor(a: number, b: number, { survey, jumps }: Witnesses): Boundary["decidedBy"] {
+  if (!jumps) return "the study";
+  if (jumps.some((ends) => ends.includes(a) && ends.includes(b))) return "jump";
+  return survey?.comparison.difference(survey.traits[a], survey.traits[b], "surely") ?? "graph";
+}
+
+export async function boundariesOf(
+  context: Context,
   points: Parameters[],
   phases: Phase[],
-  probes: { name: string; similarity: Similarity; pairs: Verdict[] }[],
-): Boundary[] {
+  witnesses: Witnesses,
+): Promise<Boundary[]> {
   const phaseOf = new Map(phases.flatMap((phase) => phase.points.map((point) => [point, phase])));
   const lines = gridLines(points);
-  return lines.flatMap((line) => {
+  const passages = lines.flatMap((line) => {
+    const labelled = range(line.points.length).filter((k) => phaseOf.has(line.points[k]));
+    const runs: number[][] = [];
+    for (const [index, k] of labelled.entries())
+      if (index > 0 && phaseOf.get(line.points[k]) === phaseOf.get(line.points[labelled[index - 1]]))
+        runs.at(-1)!.push(k);
+      else runs.push([k]);
+    // A row that runs along a crossover for most of its length does not cross a boundary.
+    const widest = lines.length > 1 ? Math.max(3, 0.6 * line.points.length) : Infinity;
+    return runs
+      .slice(1)
+      .flatMap((run, k) => (run[0] - runs[k].at(-1)! > widest ? [] : [{ line, sides: [runs[k], run] }]));
+  });
+
+  async function boundary({ line, sides }: { line: GridLine; sides: number[][] }): Promise<Boundary> {
     const { name: parameter, log } = line.axis;
     const valueAt = (place: number): number => {
       const [a, b] = [Math.floor(place), Math.ceil(place)].map((k) => points[line.points[k]][parameter]);
       return log ? a * (b / a) ** (place % 1) : a + (b - a) * (place % 1);
     };
-    const labelled = range(line.points.length).filter((k) => phaseOf.has(line.points[k]));
-    return labelled.slice(1).flatMap((last, index): Boundary[] => {
-      const first = labelled[index];
-      const [from, to] = [first, last].map((k) => phaseOf.get(line.points[k])!);
-      // A row that runs along a crossover for most of its length does not cross a boundary.
-      if (from === to || (lines.length > 1 && last - first > Math.max(3, 0.6 * line.points.length)))
-        return [];
-      // Fluctuations change all along a sweep. Where a probe has a formula for the change, only such probes count.
-      const explaining = probes.filter(({ pairs }) =>
-        pairs.some(
-          ({ a, b, findings }) =>
-            findings.length > 0 && [a, b].every((name) => name === from.name || name === to.name),
-        ),
-      );
-      const seen = (explaining.length ? explaining : probes).flatMap(({ name, similarity }) => {
-        const place = crossing(line, similarity, from, to, (first + last) / 2);
-        return place === undefined ? [] : [{ name, place }];
-      });
-      const places = seen.map(({ place }) => place);
-      return [
-        {
-          phases: [from.name, to.name],
-          parameter,
-          at: Object.fromEntries(
-            Object.entries(points[line.points[first]]).filter(([name]) => name !== parameter),
-          ),
-          value: valueAt(places.length ? median(places) : (first + last) / 2),
-          low: valueAt(Math.floor(Math.min(first, ...places))),
-          high: valueAt(Math.ceil(Math.max(last, ...places))),
-          probes: seen.map(({ name, place }) => ({ name, value: valueAt(place) })),
-        },
-      ];
-    });
-  });
-}
-
-/** The place along the line, nearest to `middle`, where a probe finds a point as alike to one phase as to the other. */
-function crossing(
-  line: GridLine,
-  similarity: Similarity,
-  from: Phase,
-  to: Phase,
-  middle: number,
-): number | undefined {
-  const [first, second] = [from, to].map(({ points }) =>
-    line.points.filter((point) => points.includes(point)),
-  );
-  if (!(between(similarity, first, second) < 0.5)) return undefined;
-  const leaning = line.points.map(
-    (point) => (between(similarity, [point], second) || 0) - (between(similarity, [point], first) || 0),
-  );
-  // A critical point is alike to both, so the leaning can rest at zero: take the middle of such a stretch.
-  const decided = range(leaning.length).filter((k) => Math.abs(leaning[k]) > 0.05);
-  const places = decided.slice(1).flatMap((b, index) => {
-    const a = decided[index];
-    return leaning[a] < 0 && leaning[b] > 0 ? [a + ((b - a) * leaning[a]) / (leaning[a] - leaning[b])] : [];
-  });
-  return places.toSorted((a, b) => Math.abs(a - middle) - Math.abs(b - middle))[0];
+    const [first, last] = [sides[0].at(-1)!, sides[1][0]];
+    const [from, to] = [first, last].map((k) => phaseOf.get(line.points[k])!.name);
+    // Fluctuations change all along a sweep. Where a probe has a formula for the change, only such probes count.
+    const explaining = witnesses.probes.filter(({ pairs }) =>
+      pairs.some(
+        ({ a, b, findings }) => findings.length > 0 && [a, b].every((name) => name === from || name === to),
+      ),
+    );
+    const steps = await context.map(
+      explaining.length ? explaining : witnesses.probes,
+      1,
+      async ({ name, similarity }) => ({
+        name,
+        place: await stepOf(context, similarity, line.points, sides, (first + last) / 2),
+      }),
+    );
+    const seen = steps.flatMap(({ name, place }) => (place === undefined ? [] : [{ name, place }]));
+    const places = seen.map(({ place }) => place);
+    const decidedBy = reasonFor(line.points[first], line.points[last], witnesses);
+    const onset =
+      decidedBy === "symmetry" ? onsetOf(witnesses.survey!, line.points.slice(first, last + 1)) : undefined;
+    // The traits of the points outweigh a step that lies within one of the phases.
+    const stepped = places.length && (!witnesses.jumps || (median(places) > first && median(places) < last));
+    return {
+      phases: [from, to],
+      parameter,
+      at: Object.fromEntries(
+        Object.entries(points[line.points[first]]).filter(([name]) => name !== parameter),
+      ),
+      value: valueAt(onset !== undefined ? first + onset : stepped ? median(places) : (first + last) / 2),
+      low: valueAt(Math.floor(Math.min(first, ...places))),
+      high: valueAt(Math.ceil(Math.max(last, ...places))),
+      decidedBy,
+      placedBy: onset !== undefined ? "correlation length" : stepped ? "Fiedler vector" : "midpoint",
+      probes: seen.map(({ name, place }) => ({ name, value: valueAt(place) })),
+    };
+  }
+  return context.map(passages, context.threads, boundary);
 }

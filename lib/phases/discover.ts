@@ -1,87 +1,150 @@
-/**
- * Finds the phases. The graphs propose plateaus; each plateau's machine against random spins gives
- * formulas; and two plateaus are different phases only if a formula holds on one and not on the other.
- */
-import { largest } from "../core/numbers.ts";
-import { rowsOf } from "../features/features.ts";
-import { Coefficients } from "../formulas/coefficients.ts";
-import { HOLDS } from "../formulas/constraints.ts";
-import type { Evidence, Finding } from "../formulas/finding.ts";
-import { interpret } from "../formulas/interpret.ts";
-import { orderThreshold } from "../formulas/orders.ts";
-import { train } from "../learning/machines.ts";
+/** Finds the phases: connected sets of points that break the same symmetries and obey the same constraints. */
+import type { Context } from "../core/context.ts";
+import * as m from "../core/numbers.ts";
+import type { Evidence } from "../formulas/finding.ts";
+import type { Graph } from "../graph/graphs.ts";
+import { bondName } from "../lattice/lattice.ts";
+import { LARGEST_UNIT } from "../lattice/units.ts";
 import type { Parameters } from "../study/expression.ts";
-import { type Phase, RANDOM } from "../study/sweep.ts";
-import { essential, type Probed } from "./headline.ts";
-import { placeOf, regimesOf, type Signal } from "./regimes.ts";
-import { plateaus, type Similarity } from "./similarity.ts";
+import { gridLines, gridNeighbours } from "../study/grid.ts";
+import type { Study } from "../study/schema.ts";
+import type { Phase } from "../study/sweep.ts";
+import { movesOf } from "../survey/action.ts";
+import { holds } from "../survey/constraints.ts";
+import type { Survey, Surveyor } from "../survey/survey.ts";
+import { Comparison, defining, hasOrder, isLessSymmetric, type Traits } from "./compare.ts";
+import { cutAtJumps, cutByGraphs, type Witness } from "./cuts.ts";
+import { stepsAlong } from "./jumps.ts";
+import { regionsOf } from "./regions.ts";
+import { similarityOf } from "./similarity.ts";
 
-/** Samples of a plateau that its formulas are derived from. */
-const SAMPLES = 1500;
-
-function signalOf({ kind, values, random }: Finding, origin: number[], threshold: number): Signal {
-  // An order is measured on a logarithmic scale, from where it leaves its fluctuations behind.
-  // An expectation value has none, and is measured as it is. It and a constraint count in full a little early.
-  const top = largest(values);
-  const onset = Math.min(threshold * random, Math.sqrt(top * random));
-  const level = (value: number): number =>
-    kind === "constraint"
-      ? Math.min(1, (1 - value) / (1 - HOLDS / 2))
-      : onset > 0
-        ? Math.log(value / onset) / Math.log(top / onset)
-        : Math.min(1, value / (0.7 * top));
-  return { isOrder: kind === "order", levels: values.map((value) => Math.max(0, level(value))), origin };
+/** What the survey found at every point. Measurements of quantum states have none. */
+export interface Surveyed {
+  surveyor: Surveyor;
+  surveys: Survey[];
+  traits: Traits[];
+  comparison: Comparison;
 }
 
-/** What one probe finds on each plateau. */
-async function findingsOn(evidence: Evidence, groups: number[][], nu: number): Promise<Probed[][]> {
-  const { context, features, random } = evidence;
-  const classes = [...groups, [random]].map((points) => rowsOf(features, points, SAMPLES));
-  const machines = await train(
-    context,
-    features,
-    classes,
-    groups.map((_, k) => [k, groups.length]),
-    { nu, support: true },
-  );
-  return context.map(groups, context.threads, async (points, k) => {
-    const findings = await interpret(evidence, new Coefficients(context, features, machines[k]), [
-      { name: "", points },
-      { name: RANDOM, points: [random] },
-    ]);
-    return findings.map((finding) => ({ probe: features.probe, finding }));
+export function surveyed(surveyor: Surveyor, surveys: Survey[]): Surveyed {
+  const moves = new Map<string, Traits["moves"]>();
+  const traits = surveys.map((survey, point) => {
+    const { key, group } = surveyor.settingAt(point);
+    return { ...survey, moves: m.memo(moves, key, () => movesOf(group)) };
   });
+  return { surveyor, surveys, traits, comparison: new Comparison(surveyor.settings.torus) };
+}
+
+export interface Discovery {
+  phases: Phase[];
+  /** Pairs of points between which a mean jumps, and those where it may. */
+  jumps: number[][];
+  steep: number[][];
+  /** Points that may or may not be ordered. */
+  undecided: number[];
+}
+
+/** The rows whose ends have couplings as close as any two neighbours in them, as an angle's do. */
+function closedRows({ surveyor: { settings, points } }: Surveyed): number[][] {
+  const couplings = (point: number): Map<string, number[]> => {
+    const { bonds, anisotropy, field } = settings.magnetAt(points[point]);
+    const entries = bonds.map((bond): [string, number[]] => [bondName(bond), [...bond.J.flat(), bond.K]]);
+    return new Map([...entries, ["", [...anisotropy.flat(2), ...field]]]);
+  };
+  const distance = (a: Map<string, number[]>, b: Map<string, number[]>): number =>
+    m.norm(
+      [...new Set([...a.keys(), ...b.keys()])].flatMap((key) =>
+        (a.get(key) ?? b.get(key))!.map((_, k) => (a.get(key)?.[k] ?? 0) - (b.get(key)?.[k] ?? 0)),
+      ),
+    );
+  return gridLines(points)
+    .filter(({ axis, points: row }) => axis.name !== "T" && row.length > 3)
+    .flatMap(({ points: row }) => {
+      const all = row.map(couplings);
+      const widest = Math.max(...all.slice(1).map((next, k) => distance(all[k], next)));
+      return distance(all[0], all.at(-1)!) < 1.01 * widest ? [[row[0], row.at(-1)!]] : [];
+    });
+}
+
+/** Points whose only order is a uniform moment that their neighbours on both sides induce, as at h = 0 in a magnet. */
+function coexisting({ traits, surveys }: Surveyed, rows: number[][]): number[] {
+  return rows.flatMap((row) =>
+    row.slice(1, -1).filter((point, k) => {
+      const [sides, orders] = [[row[k], row[k + 2]], defining(traits[point])];
+      const [before, after] = sides.map((side) => surveys[side].induced.flat());
+      return (
+        sides.every((side) => isLessSymmetric(traits[side], traits[point]) && !hasOrder(traits[side])) &&
+        orders.length > 0 &&
+        orders.every(({ rank, wave }) => rank === 1 && m.largest(wave.star.flat()) === 0) &&
+        m.dot(before, after) < 0
+      );
+    }),
+  );
 }
 
 function roman(number: number): string {
   return "X".repeat(number / 10) + ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"][number % 10];
 }
 
-/** Phases named I, II, … from the most ordered on. Points in none of them are crossovers. */
-export async function discoverPhases(
-  all: Evidence[],
-  points: Parameters[],
-  vertices: number[],
-  similarity: Similarity,
-  nu: number,
-): Promise<Phase[]> {
-  const groups = plateaus(similarity, vertices);
-  const { context } = all[0];
-  const advance = context.stage("finding phases", all.length);
-  const found = await context.map(all, 2, (evidence) => findingsOn(evidence, groups, nu).finally(advance));
-  const signals = groups.flatMap((plateau, k) =>
-    essential(found.flatMap((each) => each[k])).map(({ finding }) =>
-      signalOf(finding, plateau, orderThreshold(all[0])),
-    ),
-  );
+/** Ordered before constrained before neither, and otherwise as they come in the sweep. */
+function named(regions: number[][], traits?: Traits[]): Phase[] {
+  const rank = ([clearest]: number[]): number =>
+    !traits ? 0 : hasOrder(traits[clearest]) ? 0 : traits[clearest].constraints.some(holds) ? 1 : 2;
+  return regions
+    .toSorted((a, b) => rank(a) - rank(b) || Math.min(...a) - Math.min(...b))
+    .map((members, index) => ({ name: roman(index + 1), points: members.toSorted((a, b) => a - b) }));
+}
 
-  const regimes = regimesOf(groups, signals, points);
-  const places = vertices.map((point) => placeOf(point, regimes, signals, similarity));
-  const members = regimes
-    .map((regime) => vertices.filter((_, k) => places[k] === regime))
-    .filter(({ length }) => length > 0);
-  return (members.length > 1 ? members : [vertices]).map((list, index) => ({
-    name: roman(index + 1),
-    points: list,
-  }));
+export interface Grounds {
+  study: Study;
+  points: Parameters[];
+  /** The points that take part. */
+  vertices: number[];
+  survey?: Surveyed;
+  evidence: Evidence[];
+  graphs: Graph[];
+}
+
+export async function discoverPhases(context: Context, grounds: Grounds): Promise<Discovery> {
+  const { study, points, vertices, survey, evidence, graphs } = grounds;
+  const similarities = graphs.map(similarityOf);
+  const witnesses: Witness[] = evidence
+    .map((each, k) => ({ evidence: each, similarity: similarities[k] }))
+    .filter(
+      ({ evidence: { features } }) =>
+        !survey || (study.probe.length > 0 && features.probe.spins > LARGEST_UNIT),
+    );
+  const byGraphs = (region: number[]): Promise<number[][]> =>
+    cutByGraphs(region, witnesses, study.pooling.nu);
+  if (!survey) return { phases: named(await byGraphs(vertices)), jumps: [], steep: [], undecided: [] };
+
+  const { surveyor, traits, comparison } = survey;
+  const neighbours = gridNeighbours(points, vertices, closedRows(survey));
+  const rows = gridLines(points).map((line) => line.points.filter((point) => neighbours.has(point)));
+  const { regions, undecided } = regionsOf(comparison, traits, neighbours);
+
+  // A finite lattice moves a drifting wave vector in steps, and those are no jumps.
+  const regionOf = new Map(regions.flatMap((members) => members.map((point) => [point, members])));
+  const isSteady = (point: number): boolean => defining(traits[point]).every(({ state }) => state!.isLocked);
+  const paths = rows
+    .flatMap((row) =>
+      [2, 3].flatMap((length) => row.slice(length - 1).map((_, k) => row.slice(k, k + length))),
+    )
+    .filter((path) => [path[0], path.at(-1)!].every((end) => regionOf.has(end) && isSteady(end)))
+    .filter((path) => regionOf.get(path[0]) === regionOf.get(path.at(-1)!));
+  const steps = await stepsAlong(context, surveyor, study.model, paths);
+  const crossing = paths.filter((_, k) => steps[k] === "jump");
+  const ends = (path: number[]): number[] => [path[0], path.at(-1)!];
+  const mixed = new Set([...crossing.flatMap((path) => path.slice(1, -1)), ...coexisting(survey, rows)]);
+  const jumps = crossing.map(ends).filter((pair) => !pair.some((point) => mixed.has(point)));
+
+  const parts = await context.map(regions, 1, async (region) => {
+    const pure = region.filter((point) => !mixed.has(point));
+    const sides = pure.length ? await cutAtJumps(context, pure, jumps, neighbours, similarities) : [];
+    return (
+      await context.map(sides, 1, async (side) => (hasOrder(traits[side[0]]) ? [side] : byGraphs(side)))
+    ).flat();
+  });
+  const steep = paths.filter((_, k) => steps[k] === "steep").map(ends);
+  return { phases: named(parts.flat(), traits), jumps, steep, undecided };
 }

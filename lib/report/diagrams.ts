@@ -2,6 +2,7 @@
 import { largest } from "../core/numbers.ts";
 import type { Results } from "../results/results.ts";
 import { RANDOM } from "../study/sweep.ts";
+import { SPANNING } from "../survey/criteria.ts";
 import { COLOURS, type Figure, type Spec } from "./render.ts";
 import { cellOf, curveLayers, maps, panels, plot, position, type Series, type Sweep } from "./sweep-plots.ts";
 
@@ -11,18 +12,16 @@ export const phaseColour = (index: number): string => COLOURS[index % (COLOURS.l
 /** Each headline finding once, with its values. */
 function headlineSeries({ phases, probes }: Results): (Series & { kind: string })[] {
   const series = phases.flatMap((phase) =>
-    phase.findings.map(({ probe, text, name, kind }) => {
-      const pair = probes
-        .find((each) => each.name === probe)!
-        .pairs.find(({ a, b }) => a === phase.name && b === RANDOM)!;
-      const { values } = pair.findings.find((finding) => finding.text === text)!;
+    phase.findings.map(({ probe, text, name, kind, ...finding }) => {
+      // Results of tksvm 0.1 keep the values with the machine's finding.
+      const { values } = finding.values
+        ? finding
+        : probes
+            .find((each) => each.name === probe)!
+            .pairs.find(({ a, b }) => a === phase.name && b === RANDOM)!
+            .findings.find((each) => each.text === text)!;
       const formula = text.replace(/ +\(γ.*/, "");
-      const label =
-        kind === "order"
-          ? `${name} (${probe})`
-          : formula.length < 36
-            ? formula
-            : `${name} of ${phase.name} (${probe})`;
+      const label = kind === "constraint" && formula.length < 36 ? formula : `${name} of ${phase.name}`;
       return {
         kind,
         label,
@@ -150,6 +149,19 @@ export function strengthMaps(results: Results, sweep: Sweep): Figure[] {
   return [{ name: "strengths", caption, spec: panels(plot(sweep, series, "strength"), 3) }];
 }
 
+export function correlationLengths(results: Results, sweep: Sweep): Figure[] {
+  if (!results.survey) return [];
+  const values = results.survey.points.map(({ orders }) =>
+    Math.min(2, orders[0]?.correlationLength.value ?? 0),
+  );
+  const caption = `The correlation length of each point's leading order, over the lattice's size and capped at 2. Above ${SPANNING} it spans the lattice.`;
+  const spec = panels(
+    plot(sweep, [{ label: "", values }], "ξ/L", { width: 560, under: under(results, sweep) }),
+    3,
+  );
+  return [{ name: "correlation-length", caption, spec }];
+}
+
 export function fiedlerVectors(results: Results, sweep: Sweep): Figure {
   const series = results.probes.map(({ name, fiedler }) => ({ label: name, values: fiedler }));
   const spec = panels(
@@ -162,7 +174,7 @@ export function fiedlerVectors(results: Results, sweep: Sweep): Figure {
   );
   return {
     name: "fiedler",
-    caption: "The Fiedler vector of each probe's graph. It is level within what the probe sees as one phase.",
+    caption: "The Fiedler vector of each probe's graph. It is level where the probe sees no change.",
     spec,
   };
 }

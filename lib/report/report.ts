@@ -1,10 +1,18 @@
 /** The report: the answer first, then the evidence. */
 import { stringify as toToml } from "smol-toml";
-import { groupBy, rounded } from "../core/numbers.ts";
+import { groupBy } from "../core/numbers.ts";
 import { extent, hierarchyLines } from "../results/notes.ts";
 import type { Results } from "../results/results.ts";
+import { asideOf, labelOf, remarksOn, sitesOf, titleOf } from "../results/words.ts";
 import { RANDOM } from "../study/sweep.ts";
-import { fiedlerVectors, phaseColour, phaseDiagram, strengthMaps, thermodynamics } from "./diagrams.ts";
+import {
+  correlationLengths,
+  fiedlerVectors,
+  phaseColour,
+  phaseDiagram,
+  strengthMaps,
+  thermodynamics,
+} from "./diagrams.ts";
 import { formula, Html, markup, page, tableHtml } from "./html.ts";
 import { clusterFigure } from "./lattice-plot.ts";
 import { graphFigure, matrixFigures } from "./matrix-plots.ts";
@@ -62,13 +70,19 @@ async function evidence(results: Results, folder: string): Promise<Section[]> {
   if (results.probes.length === 0) return [measured];
   const shapes = groupBy(results.probes, ({ name }) => name.replace(/-\d+$/, "")).map(([probe]) => probe);
   const clusters = shapes.filter(
-    ({ cluster, spins }) => (cluster !== "site" || shapes.length === 1) && spins <= 2000,
+    ({ cluster, spins, waves }) => !waves && (cluster !== "site" || shapes.length === 1) && spins <= 2000,
   );
   return [
     {
       title: "How the phases were found",
-      text: "For each probe, a machine is trained between every two points. Its bias ρ is near ±1 if they lie in different phases, which gives their edge a weight near 0.",
-      wide: isSwept ? [fiedlerVectors(results, sweep), ...strengthMaps(results, sweep)] : [],
+      text: `${results.survey ? "A phase is a connected set of points that break the same symmetries and obey the same constraints, each judged from its own samples. The table says what decided each boundary. " : ""}For each probe, a machine is trained between every two points. Its bias ρ is near ±1 if one has something that the other lacks, which gives their edge a weight near 0.`,
+      wide: isSwept
+        ? [
+            ...correlationLengths(results, sweep),
+            fiedlerVectors(results, sweep),
+            ...strengthMaps(results, sweep),
+          ]
+        : [],
       gallery: isSwept
         ? await Promise.all(results.probes.map((probe) => graphFigure(folder, probe, sweep)))
         : [],
@@ -88,13 +102,13 @@ async function evidence(results: Results, folder: string): Promise<Section[]> {
 }
 
 function answer(results: Results): Html {
-  const phases = results.phases.map(({ name, points, findings }, index) => {
-    const rows = findings.map(
-      (found) =>
-        markup`<tr><td>${found.name}</td><td>${formula(found.latex)}</td><td class="aside">${found.probe}, ${Math.round(100 * found.explained)}% of C, value ${rounded(found.value, 2)}</td></tr>`,
-    );
-    return markup`<div class="phase" style="border-color: ${phaseColour(index)}"><h3>${name}</h3>
-<span class="aside">${extent(points.map((point) => results.points[point]))}</span>
+  const phases = results.phases.map((phase, index) => {
+    const rows = phase.findings.map((found) => {
+      const sites = sitesOf(results, found);
+      return markup`<tr><td>${labelOf(found)}</td><td>${formula(found.latex)}</td><td class="aside">${asideOf(phase, found)}${sites ? `; spins ${sites}` : ""}</td></tr>`;
+    });
+    return markup`<div class="phase" style="border-color: ${phaseColour(index)}"><h3>${[phase.name, titleOf(phase)].filter(Boolean).join(": ")}</h3>
+<span class="aside">${[extent(phase.points.map((point) => results.points[point])), ...remarksOn(phase)].join("; ")}</span>
 ${rows.length ? markup`<div class="scroll"><table>${rows}</table></div>` : markup`<div>No order or constraint was found.</div>`}</div>`;
   });
   const hierarchy = hierarchyLines(results);

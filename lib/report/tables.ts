@@ -32,8 +32,8 @@ export function boundaryTable({ boundaries }: Results): Table {
     name: "boundaries",
     caption:
       "The boundaries along each row of the sweep. The range reaches from the last point of one phase to the first of the next, and holds every probe's value.",
-    header: ["from", "to", "parameter", "value", "low", "high", "at", "seen by"],
-    rows: boundaries.map(({ phases, parameter, value, low, high, at, probes }) => [
+    header: ["from", "to", "parameter", "value", "low", "high", "at", "seen by", "decided by", "placed by"],
+    rows: boundaries.map(({ phases, parameter, value, low, high, at, probes, decidedBy, placedBy }) => [
       ...phases,
       parameter,
       value,
@@ -41,6 +41,8 @@ export function boundaryTable({ boundaries }: Results): Table {
       high,
       describePoint(at),
       probes.map((probe) => `${probe.name} (${probe.value.toPrecision(3)})`).join(", "),
+      decidedBy,
+      placedBy,
     ]),
   };
 }

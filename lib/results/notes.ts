@@ -1,4 +1,4 @@
-import { rounded, sum } from "../core/numbers.ts";
+import { groupBy, range, rounded, sum } from "../core/numbers.ts";
 import type { Parameters } from "../study/expression.ts";
 import type { Results } from "./results.ts";
 
@@ -13,20 +13,55 @@ export function extent(points: { parameters: Parameters }[]): string {
     .join(", ");
 }
 
-/** The hierarchy as chains such as "III → II → I", and the pairs that it leaves open. */
-export function hierarchyLines({ hierarchy, notComparable }: Results): string[] {
+/** The hierarchy as chains such as "III → II → I". Phases that no arrows connect are not comparable. */
+export function hierarchyLines({ hierarchy }: Results): string[] {
+  const above = (name: string): string[] => hierarchy.filter(([from]) => from === name).map(([, to]) => to);
+  const steps = groupBy(new Set(hierarchy.map(([from]) => from)), (from) => above(from).toSorted().join());
   const chains: string[][] = [];
-  for (const [from, to] of hierarchy)
+  for (const same of steps) {
+    const [from, to] = [same, above(same[0])].map((names) => names.join(", "));
     if (!chains.find((chain) => chain.at(-1) === from)?.push(to)) chains.push([from, to]);
-  return [
-    ...chains.map((chain) => chain.join(" → ")),
-    ...notComparable.map(([a, b]) => `${a} and ${b} are not comparable`),
+  }
+  return chains.map((chain) => chain.join(" → "));
+}
+
+/** What the survey assumed, tried and could not decide. */
+function surveyNotes({ survey, points, phases, study, probes }: Results): string[] {
+  if (!survey) return [];
+  const { isGroupAssumed, tried, undecided } = survey;
+  const where = (list: number[]): string => extent(list.map((point) => points[point]));
+  const aligned = (isEven: boolean): number[] =>
+    range(points.length).filter(
+      (point) => (survey.points[point].alignedRank ?? Number.NaN) % 2 === Number(!isEven),
+    );
+  const notes = [
+    undecided.points.length > 0 &&
+      `Undecided at ${where(undecided.points)}: ξ/L lies within its error of the line between order and none, or only some samples are ordered. A larger lattice would decide it, or points further to either side.`,
+    undecided.steps.length > 0 &&
+      `Undecided between ${undecided.steps[0].map((point) => where([point])).join(" and ")}${undecided.steps.length > 1 ? `, and at ${undecided.steps.length - 1} more steps` : ""}: a jump and a steep crossover look the same there, and it was taken for a crossover. Points between would decide it.`,
+    ...phases.map(
+      ({ name, isFrustratedBySize }) =>
+        isFrustratedBySize &&
+        `The lattice's size frustrates the order of ${name}, so every sample has a twist or a wall. Choose a size that its magnetic cell divides.`,
+    ),
+    isGroupAssumed &&
+      `The samples came without couplings, so every operation of the lattice and every turn of the spins${study.model.field || study.model.anisotropy ? " that [model] allows" : ""} was taken for a symmetry, and no jumps were sought. Give model.exchange to have the true group used.`,
+    isGroupAssumed &&
+      aligned(false).length > 0 &&
+      `All samples point the same way at ${where(aligned(false)) || "this point"}. That counts as order; if a field does it, give model.field.`,
+    isGroupAssumed &&
+      aligned(true).length > 0 &&
+      `All samples share an axis or a pattern of bonds at ${where(aligned(true)) || "this point"}. That does not count as order, since couplings could do it; if they do not, give them, or set data.symmetrize.`,
+    study.probe.length === 0 &&
+      `Orders were sought at every wave vector in ${tried.fields.join(", ")}${tried.units.length ? `, and constraints on ${tried.units.join("; ")}` : ""}. From that, these probes were chosen: ${probes.map(({ name }) => name).join(", ")}.`,
   ];
+  return notes.filter((note) => typeof note === "string");
 }
 
 /** What a reader should know before trusting the results. */
-export function notesOn({ study, points, probes, phases, tempering }: Results): string[] {
-  const notes: string[] = [];
+export function notesOn(results: Results): string[] {
+  const { study, points, probes, tempering, survey } = results;
+  const notes = surveyNotes(results);
   const frozen = points.filter(({ diagnostics }) => diagnostics?.frozen);
   if (frozen.length > 0) {
     const mend =
@@ -49,19 +84,12 @@ export function notesOn({ study, points, probes, phases, tempering }: Results): 
       `Tempering used ${rungs} temperatures. ${Math.min(...acceptance)}% to ${Math.max(...acceptance)}% of the swaps were accepted, and ${trips} round trips ended while sampling.`,
     );
   }
-  if (study.probe.length === 0 && probes.length > 0)
+  if (!survey && study.probe.length === 0 && probes.length > 0)
     notes.push(`No probe was given, so these were tried: ${probes.map(({ name }) => name).join(", ")}.`);
   for (const { name, statuses, pairs, components, note } of probes) {
     const open = statuses["not converged"] + pairs.filter(({ status }) => status === "not converged").length;
     if (open > 0) notes.push(`${name}: ${open} pairs did not converge, so their ρ is approximate.`);
     if (components) notes.push(`${name}: ${note}`);
   }
-  const splitting = probes.filter(
-    ({ connectivity, fiedler }) => connectivity < 0.1 * fiedler.length && fiedler.some(Boolean),
-  );
-  if (!study.phases && phases.length === 1 && splitting.length > 0)
-    notes.push(
-      `The graph of ${splitting.map(({ name }) => name).join(", ")} changes along the sweep, but no order or constraint sets in. If you expect a transition, try a larger cluster or a higher rank, or state [phases].`,
-    );
   return notes;
 }

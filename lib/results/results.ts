@@ -1,10 +1,10 @@
 /** The shape of `results.json`. */
+import type { Description } from "../description/describe.ts";
 import type { Finding } from "../formulas/finding.ts";
 import type { BlockWeights } from "../formulas/tables.ts";
 import type { Graph } from "../graph/graphs.ts";
 import type { Status } from "../learning/machines.ts";
 import type { Boundary } from "../phases/boundaries.ts";
-import type { Headline } from "../phases/headline.ts";
 import type { Hierarchy } from "../phases/hierarchy.ts";
 import type { Tempering } from "../sampling/simulation.ts";
 import type { Thermodynamics } from "../sampling/thermodynamics.ts";
@@ -12,11 +12,12 @@ import type { Parameters } from "../study/expression.ts";
 import type { Probe } from "../study/probes.ts";
 import type { Study } from "../study/schema.ts";
 import type { Space } from "../study/space.ts";
+import type { SurveyResult } from "./survey.ts";
 
 /** The thermodynamics are there only for samples that tksvm made. */
 export interface PointResult extends Partial<Thermodynamics> {
   parameters: Parameters;
-  /** Null in a crossover. */
+  /** Null in a crossover, on a boundary, and where the samples cannot decide. */
   phase: string | null;
   samples: number;
 }
@@ -44,11 +45,9 @@ export interface ProbeResult extends Probe, Omit<Graph, "edges"> {
   pairs: PairResult[];
 }
 
-export interface PhaseResult {
+export interface PhaseResult extends Description {
   name: string;
   points: number[];
-  /** Its order parameters and constraints, without repetition. None for a paramagnet. */
-  findings: Headline[];
 }
 
 export interface Results extends Hierarchy {
@@ -61,9 +60,13 @@ export interface Results extends Hierarchy {
   phases: PhaseResult[];
   boundaries: Boundary[];
   probes: ProbeResult[];
+  /** Absent for measurements of quantum states, and in results of tksvm 0.1. */
+  survey?: SurveyResult;
   tempering: Tempering[];
   /** What to know before trusting the above. */
   notes: string[];
   /** The samples that these results come from, with the random ones last. */
   parts: { key: string; counts: [point: number, samples: number][]; file?: string }[];
+  /** Where the survey chose the probes: the samples that those saw. */
+  reserve?: Results["parts"];
 }

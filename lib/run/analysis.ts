@@ -1,26 +1,29 @@
 /** The stages in order: features → graphs → phases → pooled machines → formulas. */
 import type { Context } from "../core/context.ts";
 import { groupBy, pairsOf } from "../core/numbers.ts";
-import { extractFeatures, type Features } from "../features/features.ts";
+import { describePhase } from "../description/describe.ts";
+import { confirmed, fromMachines } from "../description/machines.ts";
 import { Coefficients } from "../formulas/coefficients.ts";
 import { Evidence } from "../formulas/finding.ts";
 import { interpret } from "../formulas/interpret.ts";
 import { blockWeights } from "../formulas/tables.ts";
 import { type Graph, learnGraphs } from "../graph/graphs.ts";
+import { LARGEST_UNIT } from "../lattice/units.ts";
 import { type Status, trainPools } from "../learning/machines.ts";
 import { describeHamiltonian, describeLattice } from "../model/describe.ts";
 import { boundariesOf } from "../phases/boundaries.ts";
-import { discoverPhases } from "../phases/discover.ts";
-import { headlineOf } from "../phases/headline.ts";
+import { discoverPhases, type Discovery } from "../phases/discover.ts";
 import { hierarchyOf } from "../phases/hierarchy.ts";
 import { similarityOf } from "../phases/similarity.ts";
+import { notesOn } from "../results/notes.ts";
+import type { PairResult, PhaseResult, ProbeResult, Results } from "../results/results.ts";
+import { surveyResults } from "../results/survey.ts";
 import { Simulation } from "../sampling/simulation.ts";
 import type { Part } from "../sampling/source.ts";
 import { FORMAT } from "../store/files.ts";
 import { type Phase, RANDOM } from "../study/sweep.ts";
-import { notesOn } from "../results/notes.ts";
+import type { Measured } from "./measure.ts";
 import { type Plan, samplesPerPoint } from "./plan.ts";
-import type { PairResult, Results } from "../results/results.ts";
 
 /** The results of one probe, with what they were computed from. */
 export interface Learned {
@@ -28,6 +31,9 @@ export interface Learned {
   graph: Graph;
   pairs: { result: PairResult; C: Coefficients }[];
 }
+
+const listed = (parts: Part[]): Results["parts"] =>
+  parts.map(({ key, counts }) => ({ key, counts: [...counts] }));
 
 /** The results that need no learning. The samples must have been drawn. */
 export async function sampledResults(context: Context, { study, source, random }: Plan): Promise<Results> {
@@ -52,24 +58,9 @@ export async function sampledResults(context: Context, { study, source, random }
     tempering: measured?.tempering ?? [],
     study,
     space,
-    parts: [...parts, ...random].map(({ key, counts }) => ({ key, counts: [...counts] })),
+    parts: listed([...parts, ...random]),
   };
   return { ...results, notes: notesOn(results) };
-}
-
-/** `parts` are the source's, perhaps by way of a folder. */
-export function featuresFor(
-  context: Context,
-  { source, random, probes }: Plan,
-  parts: Part[],
-): Promise<Features[]> {
-  return extractFeatures(
-    context,
-    source instanceof Simulation ? "sampling" : "reading",
-    source.space,
-    [...parts, ...random],
-    probes,
-  );
 }
 
 /** The phases and then the random class, which the pooled machines are trained between. */
@@ -78,15 +69,33 @@ export const poolsOf = (phases: Phase[], points: number): Phase[] => [
   { name: RANDOM, points: [points] },
 ];
 
-export async function phasesFor(
-  { phases, source: { points }, layout, study }: Plan,
-  evidence: Evidence[],
-  graphs: Graph[],
-): Promise<Phase[]> {
-  return (
-    phases ??
-    discoverPhases(evidence, points, layout.vertices, similarityOf(graphs, points.length), study.pooling.nu)
+export function evidenceOf(context: Context, { source }: Plan, { probes, survey }: Measured): Evidence[] {
+  return probes.map(
+    (features) =>
+      new Evidence(context, features, {
+        space: source.space,
+        aligned: survey?.surveys.map(({ alignedRank }) => alignedRank !== undefined),
+      }),
   );
+}
+
+export async function phasesFor(
+  context: Context,
+  plan: Plan,
+  measured: Measured,
+  graphs: Graph[],
+): Promise<Pick<Discovery, "phases"> & Partial<Discovery>> {
+  const { phases, study, source, layout } = plan;
+  if (phases) return { phases };
+  const evidence = evidenceOf(context, plan, measured);
+  return discoverPhases(context, {
+    study,
+    points: source.points,
+    vertices: layout.vertices,
+    survey: measured.survey,
+    evidence,
+    graphs,
+  });
 }
 
 export async function learnPairs(evidence: Evidence, pools: Phase[], nu: number): Promise<Learned["pairs"]> {
@@ -115,25 +124,53 @@ export async function learnPairs(evidence: Evidence, pools: Phase[], nu: number)
   });
 }
 
+async function phaseResult(
+  context: Context,
+  { survey }: Measured,
+  probes: ProbeResult[],
+  phase: Phase,
+): Promise<PhaseResult> {
+  const probed = probes.flatMap((probe) =>
+    probe.pairs
+      .find(({ a, b }) => a === phase.name && b === RANDOM)!
+      .findings.map((finding) => ({ probe, finding })),
+  );
+  if (!survey) return { ...phase, findings: fromMachines(probed) };
+  const description = await describePhase(context, survey, phase.points);
+  if (description.character !== "paramagnet")
+    return { ...phase, ...description, findings: confirmed(description.findings, probed) };
+  const beyond = fromMachines(
+    probed.filter(({ probe, finding }) => probe.spins > LARGEST_UNIT && finding.name === "local constraint"),
+  );
+  return {
+    ...phase,
+    ...description,
+    ...(beyond.length > 0 && { character: "spin liquid" }),
+    findings: [...beyond, ...description.findings],
+  };
+}
+
 export async function analyzeFeatures(
   context: Context,
   plan: Plan,
-  all: Features[],
+  measured: Measured,
 ): Promise<{ results: Results; learned: Learned[] }> {
   const { study, source, layout } = plan;
   const { points } = source;
-  const graphs = await learnGraphs(context, all, layout, study.graph, points.length);
-  const evidence = all.map((features) => new Evidence(context, features, source));
-  const phases = await phasesFor(plan, evidence, graphs);
+  const { survey } = measured;
+  const graphs = await learnGraphs(context, measured.probes, layout, study.graph, points.length);
+  const discovery = await phasesFor(context, plan, measured, graphs);
+  const { phases, jumps } = discovery;
 
-  const advance = context.stage("formulas", all.length);
-  const learned = await context.map(evidence, 2, async (each, index) => ({
-    evidence: each,
+  const advance = context.stage("formulas", graphs.length + phases.length);
+  const learned = await context.map(evidenceOf(context, plan, measured), 2, async (evidence, index) => ({
+    evidence,
     graph: graphs[index],
-    pairs: await learnPairs(each, poolsOf(phases, points.length), study.pooling.nu).finally(advance),
+    pairs: await learnPairs(evidence, poolsOf(phases, points.length), study.pooling.nu).finally(advance),
   }));
 
   const results = await sampledResults(context, plan);
+  if (plan.probes.length === 0) results.reserve = listed(measured.parts);
   results.probes = learned.map(({ evidence: { features }, graph: { edges, ...graph }, pairs }) => {
     const statuses: Record<Status, number> = { resolved: 0, indistinguishable: 0, "not converged": 0 };
     for (const same of groupBy(edges, ({ status }) => status)) statuses[same[0].status] = same.length;
@@ -141,22 +178,15 @@ export async function analyzeFeatures(
   });
   for (const { name, points: members } of phases)
     for (const point of members) results.points[point].phase = name;
-  results.phases = phases.map((phase) => {
-    const found = results.probes.flatMap((probe) =>
-      probe.pairs
-        .find(({ a, b }) => a === phase.name && b === RANDOM)!
-        .findings.map((finding) => ({ probe, finding })),
-    );
-    return { ...phase, findings: headlineOf(found) };
-  });
-  results.boundaries = boundariesOf(
-    points,
-    phases,
-    graphs.map((graph, index) => ({
-      ...results.probes[index],
-      similarity: similarityOf([graph], points.length),
-    })),
+  results.phases = await context.map(phases, 2, (phase) =>
+    phaseResult(context, measured, results.probes, phase).finally(advance),
   );
+  const probes = graphs.map((graph, index) => ({
+    ...results.probes[index],
+    similarity: similarityOf(graph),
+  }));
+  results.boundaries = await boundariesOf(context, points, phases, { probes, survey, jumps });
+  if (survey) results.survey = await surveyResults(context, survey, discovery);
   Object.assign(results, hierarchyOf(results.probes.flatMap(({ pairs }) => pairs)));
   return { results: { ...results, notes: notesOn(results) }, learned };
 }

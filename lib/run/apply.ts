@@ -34,13 +34,14 @@ function carriedOver(probes: Probe[], from: Space, study: Study): Probe[] {
     );
   return probesOf(
     to,
-    probes.map(({ name, cluster, rank, sliding, distinct, kernel }) => ({
+    probes.map(({ name, cluster, rank, sliding, distinct, kernel, waves }) => ({
       name: name.replace(/-\d+$/, ""),
       cluster,
       rank,
       sliding,
       distinct,
       kernel,
+      waves,
     })),
   );
 }

@@ -29,7 +29,7 @@ async function machinesOf(
       `${folder} has lost part of its cache. Delete its results.json and run its study again.`,
     );
   };
-  const parts: Part[] = results.parts.map(({ key, counts }) => ({
+  const parts: Part[] = (results.reserve ?? results.parts).map(({ key, counts }) => ({
     key,
     counts: new Map(counts),
     cost: 1,

@@ -4,6 +4,8 @@ import { blockNorms, expandWhole, LARGEST_SIDE } from "../formulas/matrices.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { npyPieces } from "../store/npy.ts";
 import { pairSlug } from "../results/slug.ts";
+import type { Surveyed } from "../phases/discover.ts";
+import { structureFactorOf, type SurveyResult } from "../results/survey.ts";
 import type { Learned } from "./analysis.ts";
 import type { Results } from "../results/results.ts";
 
@@ -38,6 +40,17 @@ export async function writeLearned(folder: RunFolder, results: Results, learned:
       }
     }
   }
+}
+
+export async function writeStructureFactor(
+  folder: RunFolder,
+  survey: Surveyed,
+): Promise<SurveyResult["structureFactor"]> {
+  const { waves, values } = structureFactorOf(survey);
+  const paths = { values: "structure-factor/values.npy", waves: "structure-factor/waves.npy" };
+  await folder.write(paths.values, ...npyPieces(stack(values), [values.length, waves.length]));
+  await folder.write(paths.waves, ...npyPieces(stack(waves), [waves.length, waves[0].length]));
+  return paths;
 }
 
 /** JSON has no infinity, so an open end of a range is written as the largest number. */

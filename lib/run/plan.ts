@@ -11,10 +11,12 @@ import { type Probe, probesOf } from "../study/probes.ts";
 import type { Study } from "../study/schema.ts";
 import { spaceOf } from "../study/space.ts";
 import { type Phase, statedPhases } from "../study/sweep.ts";
+import { reserveSize } from "../survey/reserve.ts";
 
 export interface Plan {
   study: Study;
   source: Source;
+  /** None if the survey is to choose them. */
   probes: Probe[];
   /** The configurations at infinite temperature, as samples of one more point. */
   random: Part[];
@@ -34,7 +36,7 @@ export function samplesPerPoint({ points, parts }: Source): number[] {
 const FEWEST_SAMPLES = 8;
 
 export function planFor(study: Study, source: Source): Plan {
-  const { space, points, parts } = source;
+  const { space, points } = source;
   if (study.phases && Object.keys(study.phases).length === 0)
     refuse("phases", "the table is empty. Remove it to have the phases found.");
   const counts = samplesPerPoint(source);
@@ -46,13 +48,14 @@ export function planFor(study: Study, source: Source): Plan {
     );
   const outcomes = study.data && outcomeTable(study.data);
   // About as many as a phase has.
+  const probes = probesOf(space, study.probe);
+  const seen = sum(counts.map((count) => Math.min(count, probes.length > 0 ? Infinity : reserveSize(space))));
   const random =
-    study.pooling.random ??
-    Math.round(Math.min(25_000, Math.max(64, sampleCount(parts) / Math.min(points.length, 3))));
+    study.pooling.random ?? Math.round(Math.min(25_000, Math.max(64, seen / Math.min(points.length, 3))));
   return {
     study,
     source,
-    probes: probesOf(space, study.probe),
+    probes,
     random: randomParts(
       space,
       points.length,

@@ -13,9 +13,10 @@ import { readJson, RunFolder } from "../store/folder.ts";
 import { samplePath, storedParts } from "../store/samples.ts";
 import { parseStudy } from "../study/parse.ts";
 import type { StudyInput } from "../study/schema.ts";
-import { analyzeFeatures, featuresFor, sampledResults } from "./analysis.ts";
+import { analyzeFeatures, sampledResults } from "./analysis.ts";
 import { checkResources, type Resources, type Work } from "./estimate.ts";
-import { writeLearned, writeResults } from "./outputs.ts";
+import { measure, reserveOf } from "./measure.ts";
+import { writeLearned, writeResults, writeStructureFactor } from "./outputs.ts";
 import { type Plan, planFor, sourceOf } from "./plan.ts";
 import type { Results } from "../results/results.ts";
 
@@ -133,9 +134,11 @@ export async function report(folder: string, options: Options = {}): Promise<voi
 /** Runs every stage of a study, given as TOML text or as an object. Running again resumes. */
 export function run(study: string | StudyInput, options: RunOptions): Promise<Results> {
   return inFolder("run", study, options, async (context, plan, folder) => {
-    const features = await featuresFor(context, plan, partsIn(folder.path, plan));
-    const { results, learned } = await analyzeFeatures(context, plan, features);
+    const measured = await measure(context, plan, partsIn(folder.path, plan), reserveOf(plan, context.cache));
+    const { results, learned } = await analyzeFeatures(context, plan, measured);
     await writeLearned(folder, results, learned);
+    if (measured.survey)
+      results.survey!.structureFactor = await writeStructureFactor(folder, measured.survey);
     return results;
   });
 }

@@ -2,13 +2,12 @@
 import { Context } from "../core/context.ts";
 import { refuse } from "../core/errors.ts";
 import { sum } from "../core/numbers.ts";
-import { extractFeatures } from "../features/features.ts";
 import { pairBlocks, trainBlocks } from "../learning/machines.ts";
 import { FolderCache } from "../store/cache.ts";
 import { RunFolder } from "../store/folder.ts";
 import type { StudyInput } from "../study/schema.ts";
-import { featuresFor } from "./analysis.ts";
 import { checkResources } from "./estimate.ts";
+import { measure, readParts, reserveOf, surveyorOf } from "./measure.ts";
 import { partsIn, planOf, type RunOptions } from "./run.ts";
 
 export interface ShardOptions extends RunOptions {
@@ -29,11 +28,11 @@ export async function shard(study: string | StudyInput, options: ShardOptions): 
   const context = new Context(options, new FolderCache(out));
   await RunFolder.use(out, "shared", () =>
     context.run(async () => {
-      const parts = partsIn(out, plan);
+      const [parts, reserve] = [partsIn(out, plan), reserveOf(plan, context.cache)];
       if (stage === "pairs") {
         await checkResources(plan, context.threads);
         const pairs = plan.layout.pairs();
-        const blocks = (await featuresFor(context, plan, parts)).flatMap((features) =>
+        const blocks = (await measure(context, plan, parts, reserve)).probes.flatMap((features) =>
           pairBlocks(features, pairs),
         );
         return void (await trainBlocks(
@@ -49,7 +48,16 @@ export async function shard(study: string | StudyInput, options: ShardOptions): 
       const own = all.filter(
         ({ cost }) => Math.floor((((before += cost) - cost / 2) * count) / total) === index,
       );
-      await extractFeatures(context, "sampling", plan.source.space, own, plan.probes);
+      await readParts(context, plan, own, reserve);
+      // The points that lie wholly in this share.
+      const elsewhere = new Set(
+        parts.filter((part) => !own.includes(part)).flatMap(({ counts }) => [...counts.keys()]),
+      );
+      if (reserve)
+        await surveyorOf(plan, reserve).surveys(
+          context,
+          [...plan.source.points.keys()].filter((point) => !elsewhere.has(point)),
+        );
     }),
   );
 }

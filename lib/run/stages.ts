@@ -4,8 +4,6 @@ import { stack } from "../core/algebra.ts";
 import { Context, MemoryCache, type Options } from "../core/context.ts";
 import { refuse } from "../core/errors.ts";
 import type { SampleInput } from "../data/memory.ts";
-import type { Features } from "../features/features.ts";
-import { Evidence } from "../formulas/finding.ts";
 import { expandWhole } from "../formulas/matrices.ts";
 import { type Graph, learnGraphs as graphsOf } from "../graph/graphs.ts";
 import type { PredictedPoint } from "../phases/classify.ts";
@@ -19,9 +17,11 @@ import type { StudyInput } from "../study/schema.ts";
 import { sampleWidth, spaceOf } from "../study/space.ts";
 import type { Phase } from "../study/sweep.ts";
 import { absorb } from "./absorb.ts";
-import { analyzeFeatures, featuresFor, learnPairs, phasesFor, poolsOf } from "./analysis.ts";
+import { analyzeFeatures, evidenceOf, learnPairs, phasesFor, poolsOf } from "./analysis.ts";
 import { applyMachines, type NewSamples } from "./apply.ts";
 import { checkMemory, checkResources } from "./estimate.ts";
+import { measure, type Measured, reserveOf } from "./measure.ts";
+import { type StructureFactor, structureFactorOf } from "../results/survey.ts";
 import { type Plan, planFor, sourceOf } from "./plan.ts";
 import type { PairResult, Results } from "../results/results.ts";
 
@@ -76,11 +76,11 @@ export async function simulate(study: string | StudyInput, options: Options = {}
 }
 
 /** The features of all samples, which the later stages work on. */
-export interface FeatureSet {
+export interface FeatureSet extends Measured {
   points: Parameters[];
-  /** For each probe. The last entry of its `rows` is the random class. */
-  probes: Features[];
-  /** For the later stages. Its shape may change. */
+  /** Absent for measurements of quantum states. */
+  structureFactor?: StructureFactor;
+  /** For the later stages, like `parts` and `survey`. Their shape may change. */
   plan: Plan;
 }
 
@@ -90,8 +90,8 @@ export async function computeFeatures(
   samples?: SampleInput | Table,
   options: Options = {},
 ): Promise<FeatureSet> {
-  const parsed = parseStudy(study);
-  return new Context(options, samples && new MemoryCache()).run(async (context) => {
+  const [parsed, memory] = [parseStudy(study), new MemoryCache()];
+  return new Context(options, samples && memory).run(async (context) => {
     const space = spaceOf(parsed);
     const plan = planFor(
       parsed,
@@ -100,7 +100,13 @@ export async function computeFeatures(
         : await sourceOf(parsed, "."),
     );
     await checkResources(plan, context.threads);
-    return { points: plan.source.points, probes: await featuresFor(context, plan, plan.source.parts), plan };
+    const measured = await measure(context, plan, plan.source.parts, reserveOf(plan, memory));
+    return {
+      ...measured,
+      points: plan.source.points,
+      structureFactor: measured.survey && structureFactorOf(measured.survey),
+      plan,
+    };
   });
 }
 
@@ -111,18 +117,10 @@ export function learnGraphs({ plan, probes, points }: FeatureSet, options: Optio
   );
 }
 
-/** The study's `[phases]`, or else those that the graphs show. */
-export function findPhases(
-  { plan, probes }: FeatureSet,
-  graphs: Graph[],
-  options: Options = {},
-): Promise<Phase[]> {
-  return new Context(options).run((context) =>
-    phasesFor(
-      plan,
-      probes.map((features) => new Evidence(context, features, plan.source)),
-      graphs,
-    ),
+/** The study's `[phases]`, or else those that the points' symmetries and constraints and the graphs show. */
+export function findPhases(features: FeatureSet, graphs: Graph[], options: Options = {}): Promise<Phase[]> {
+  return new Context(options).run(
+    async (context) => (await phasesFor(context, features.plan, features, graphs)).phases,
   );
 }
 
@@ -140,22 +138,26 @@ export interface LearnedPair extends Omit<PairResult, "matrix" | "compactMatrix"
 
 /** For each probe, a machine between every two of the phases and `Tinf`, with its formulas. */
 export async function learnFormulas(
-  { plan, probes, points }: FeatureSet,
+  features: FeatureSet,
   phases: Phase[],
   options: Options = {},
 ): Promise<LearnedPair[]> {
+  const { plan, points } = features;
   checkPhases(phases, points);
   return new Context(options).run(async (context) => {
     const learned: LearnedPair[] = [];
-    for (const features of probes) {
-      const evidence = new Evidence(context, features, plan.source);
+    for (const evidence of evidenceOf(context, plan, features)) {
       for (const { result, C } of await learnPairs(
         evidence,
         poolsOf(phases, points.length),
         plan.study.pooling.nu,
       )) {
         const matrix = await expandWhole(C, evidence.language().basis);
-        learned.push({ ...result, probe: features.probe.name, matrix: matrix ? stack(matrix) : null });
+        learned.push({
+          ...result,
+          probe: evidence.features.probe.name,
+          matrix: matrix ? stack(matrix) : null,
+        });
       }
     }
     return learned;
@@ -164,17 +166,22 @@ export async function learnFormulas(
 
 /** Trains the machines between `phases`, and applies them to new samples. */
 export async function classify(
-  { plan, probes, points }: FeatureSet,
+  features: FeatureSet,
   phases: Phase[],
   input: NewSamples,
   options: Options = {},
 ): Promise<PredictedPoint[]> {
+  const { plan, probes, points } = features;
   checkPhases(phases, points);
-  const known = { space: plan.source.space, probes: plan.probes, phases: phases.map(({ name }) => name) };
+  const known = {
+    space: plan.source.space,
+    probes: probes.map(({ probe }) => probe),
+    phases: phases.map(({ name }) => name),
+  };
   return new Context(options).run((context) =>
     applyMachines(known, input, options, (index) =>
       learnPairs(
-        new Evidence(context, probes[index], plan.source),
+        evidenceOf(context, plan, features)[index],
         poolsOf(phases, points.length),
         plan.study.pooling.nu,
       ),
@@ -188,6 +195,8 @@ export async function analyze(
   samples?: SampleInput | Table,
   options: Options = {},
 ): Promise<Results> {
-  const { plan, probes } = await computeFeatures(study, samples, options);
-  return new Context(options).run(async (context) => (await analyzeFeatures(context, plan, probes)).results);
+  const features = await computeFeatures(study, samples, options);
+  return new Context(options).run(
+    async (context) => (await analyzeFeatures(context, features.plan, features)).results,
+  );
 }

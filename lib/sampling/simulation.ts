@@ -43,7 +43,6 @@ export class Simulation implements Source {
   readonly space: Space;
   readonly points: Parameters[];
   readonly parts: Part[];
-  readonly symmetrized = true;
   readonly #settings: Study["sampling"];
   readonly #stages: Stage[];
   readonly #measured = new Map<string, Measurement>();

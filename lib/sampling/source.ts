@@ -28,8 +28,6 @@ export interface Source {
   space: Space;
   points: Parameters[];
   parts: Part[];
-  /** Whether each sample was turned by a random symmetry, so that no order survives in a mean. */
-  symmetrized: boolean;
 }
 
 /** The distinct points among those of many samples, in the order of their first appearance. */

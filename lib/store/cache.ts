@@ -22,8 +22,12 @@ export class FolderCache implements Cache {
     return join(this.#folder, "cache", kind, `${key}.arrow`);
   }
 
+  async has(kind: string, key: string): Promise<boolean> {
+    return existsSync(this.#path(kind, key));
+  }
+
   async get<T extends object>(kind: string, key: string): Promise<T | undefined> {
-    if (!existsSync(this.#path(kind, key))) return undefined;
+    if (!(await this.has(kind, key))) return undefined;
     for await (const value of readArrow(this.#path(kind, key), decode)) return value as T;
   }
 

@@ -14,6 +14,7 @@ const OUTPUTS = [
   "report.html",
   "matrices",
   "graphs",
+  "structure-factor",
   "figures",
   "tables",
 ];

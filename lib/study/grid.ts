@@ -1,5 +1,5 @@
 /** The geometry of a set of points: which are neighbours, and how each axis is scaled. */
-import { best, groupBy, median, norm, range } from "../core/numbers.ts";
+import { best, groupBy, largest, median, norm, range } from "../core/numbers.ts";
 import type { Parameters } from "./expression.ts";
 
 export interface GridAxis {
@@ -25,11 +25,50 @@ export function gridAxes(points: Parameters[]): GridAxis[] {
     .filter(({ values }) => values.length > 1);
 }
 
+function placesOf(points: Parameters[]): number[][] {
+  const axes = gridAxes(points);
+  return points.map((point) => axes.map(({ name, values }) => values.indexOf(point[name])));
+}
+
 /** The distance between two points in steps of the grid. */
 export function gridDistance(points: Parameters[]): (a: number, b: number) => number {
-  const axes = gridAxes(points);
-  const places = points.map((point) => axes.map(({ name, values }) => values.indexOf(point[name])));
+  const places = placesOf(points);
   return (a, b) => norm(places[a].map((x, k) => x - places[b][k]));
+}
+
+/**
+ * The neighbours of each of the `vertices`: those beside it on a row, those across a corner of the grid,
+ * and those that `joined` pairs it with. Points on no grid are joined by the shortest steps that connect all.
+ */
+export function gridNeighbours(
+  points: Parameters[],
+  vertices: number[],
+  joined: number[][],
+): Map<number, number[]> {
+  const around = new Map(vertices.map((point) => [point, new Set<number>()]));
+  const join = (a: number, b: number): void => {
+    if (around.has(a) && around.get(b)?.add(a)) around.get(a)!.add(b);
+  };
+  for (const [a, b] of joined) join(a, b);
+  for (const line of gridLines(points)) {
+    const row = line.points.filter((point) => around.has(point));
+    for (const [k, point] of row.slice(1).entries()) join(row[k], point);
+  }
+  const places = placesOf(points);
+  const gap = (a: number, b: number): number => largest(places[a].map((x, k) => x - places[b][k]));
+  // Prim's tree, which holds every pair of a full grid that it needs already.
+  const nearest = new Map(vertices.map((point) => [point, { gap: Infinity, from: point }]));
+  while (nearest.size > 0) {
+    const [point, { from }] = best([...nearest], ([, link]) => -link.gap);
+    nearest.delete(point);
+    if (from !== point) join(from, point);
+    for (const [other, link] of nearest) {
+      const steps = gap(point, other);
+      if (steps <= 1) join(point, other);
+      if (steps < link.gap) nearest.set(other, { gap: steps, from: point });
+    }
+  }
+  return new Map([...around].map(([point, others]) => [point, [...others].toSorted((a, b) => a - b)]));
 }
 
 export interface GridLine {

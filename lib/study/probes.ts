@@ -16,30 +16,36 @@ export interface Probe {
   /** Whether a monomial takes at most one factor from each site. */
   distinct: boolean;
   kernel: "quadratic" | "linear";
+  /**
+   * For the amplitudes of the cell's spins at these wave vectors. The "spins" are then, wave by wave, the
+   * real part on each sublattice and the imaginary part on each.
+   */
+  waves?: number[][];
   /** The vectors in one cluster. */
   spins: number;
   /** The number of features. */
   dimension: number;
 }
 
-type ProbeTable = Study["probe"][number];
+export type ProbeTable = Study["probe"][number] & Pick<Probe, "waves">;
 
 const binomial = (n: number, k: number): number =>
   Math.round(product(range(k).map((i) => (n - i) / (i + 1))));
 
-function describe(space: Space, table: ProbeTable, index: number): Probe {
+export function describeProbe(space: Space, table: ProbeTable, index: number): Probe {
   // Of measurements, products on one site mean nothing, and the signal is the expectation value itself.
   const isMeasured = space.shots !== undefined;
   const {
     cluster,
     rank,
+    waves,
     sliding = isMeasured,
     distinct = isMeasured,
     kernel = isMeasured ? "linear" : "quadratic",
   } = table;
   const sites = isBlock(cluster)
     ? product(cluster) * space.lattice.basis.length
-    : clusterSites(space.lattice, cluster).length;
+    : clusterSites(space.lattice, cluster).length * (waves ? 2 * waves.length : 1);
   const components = space.vectors * space.dimension;
   const dimension = distinct
     ? binomial(sites, rank) * components ** rank
@@ -53,6 +59,7 @@ function describe(space: Space, table: ProbeTable, index: number): Probe {
     sliding,
     distinct,
     kernel,
+    ...(waves && { waves }),
     spins: sites * space.vectors,
     dimension,
   };
@@ -92,14 +99,14 @@ function checkCluster(
   }
 }
 
-/** The study's probes, or a choice of cheap ones if it names none. */
+/** The study's probes. If it names none, measurements get a fixed choice, and the survey chooses for spins. */
 export function probesOf(space: Space, tables: ProbeTable[]): Probe[] {
-  if (tables.length === 0) return automaticProbes(space);
+  if (tables.length === 0 && space.shots) return measurementProbes(space);
   const names = new Set<string>();
   return tables.map((table, index) => {
     const key = `probe[${index}]`;
     checkCluster(`${key}.cluster`, space, table);
-    const probe = describe(space, table, index);
+    const probe = describeProbe(space, table, index);
     if (probe.dimension < 1)
       refuse(key, "there are no monomials on distinct sites. Use a cluster of at least `rank` sites.");
     if (probe.dimension > MAX_FEATURES)
@@ -114,31 +121,22 @@ export function probesOf(space: Space, tables: ProbeTable[]): Probe[] {
   });
 }
 
-/** The most features of a probe that nobody asked for: at rank 1, at higher ranks, and there on a block. */
-const AFFORDABLE = { dipolar: 400, cell: 200, block: 100 };
+/** The most features of a probe that nobody asked for. */
+const AFFORDABLE = 200;
 
-/** Ranks 1 to 3 on the site and the cell, and ranks 1 and 2 on small blocks, the cheapest first. */
-function automaticProbes(space: Space): Probe[] {
-  const { size, basis, periodic } = space.lattice;
-  const tiles = (cells: number): boolean =>
-    size.every((n, axis) => n === 1 || (periodic[axis] ? n % cells === 0 : n >= cells));
-  const blocks = [2, 3].filter(tiles).map((cells) => size.map((n) => Math.min(n, cells)));
+/** Ranks 1 to 3 on the site, the cell and blocks of 2 and 3 cells, the cheapest first. */
+function measurementProbes(space: Space): Probe[] {
+  const { size, basis } = space.lattice;
+  const blocks = [2, 3]
+    .filter((cells) => size.every((n) => n === 1 || n >= cells))
+    .map((cells) => size.map((n) => Math.min(n, cells)));
   const shapes: ClusterShape[] = [
     "site",
     ...(basis.length > 1 ? ["cell" as const] : []),
     ...blocks.filter((block) => product(block) > 1),
   ];
-  const isAffordable = ({ cluster, rank, dimension }: Probe): boolean =>
-    rank === 1
-      ? dimension <= AFFORDABLE.dipolar
-      : isBlock(cluster)
-        ? (rank === 2 || space.shots !== undefined) && dimension <= AFFORDABLE.block
-        : dimension <= AFFORDABLE.cell;
   return shapes
-    .flatMap((cluster) => [1, 2, 3].map((rank) => describe(space, { cluster, rank }, 0)))
-    .filter(
-      (probe) =>
-        isAffordable(probe) && ((space.dimension > 1 && !probe.distinct) || probe.rank <= probe.spins),
-    )
+    .flatMap((cluster) => [1, 2, 3].map((rank) => describeProbe(space, { cluster, rank }, 0)))
+    .filter(({ rank, spins, dimension }) => rank <= spins && dimension <= AFFORDABLE)
     .toSorted((a, b) => a.dimension - b.dimension);
 }

@@ -37,6 +37,11 @@ pub trait System: Send + Sync {
 
     fn observe(&self, rows: &[Row]) -> Observables;
 
+    /// The energy per site of what `snapshot` writes, if that is the whole state.
+    fn energy(&self, _sample: &[Row]) -> Option<[f64; LANES]> {
+        None
+    }
+
     /// Writes the sampled vectors, at unit length and in the lattice's order of sites.
     fn snapshot(&self, rows: &[Row], sample: &mut [Row], random: Random);
 }

@@ -165,6 +165,11 @@ impl<const D: usize, const FORM: u8> System for Magnet<D, FORM> {
         vectorized!(simd => observe::observe(Local::<_, D, FORM>::new(simd, &self.table, Spins::readable(rows))))
     }
 
+    fn energy(&self, sample: &[Row]) -> Option<[f64; LANES]> {
+        let spins = self.table.order.iter().flat_map(|&original| &sample[original as usize * D..][..D]);
+        Some(self.observe(&spins.copied().collect::<Vec<_>>())[0])
+    }
+
     fn snapshot(&self, rows: &[Row], sample: &mut [Row], _: Random) {
         assert_eq!(rows.len(), self.rows());
         vectorized!(simd => {

@@ -1,0 +1,76 @@
+//! See the fourier crate.
+
+use crate::workers::{Workers, bounded};
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+use tksvm_fourier::{self as fourier, Fields, Table};
+
+#[napi(object, object_to_js = false)]
+pub struct FieldTable {
+    pub dimension: u32,
+    pub rank: u32,
+    pub places: Vec<Int32Array>,
+    pub units: Uint32Array,
+    pub scales: Float64Array,
+    pub tensors: Float64Array,
+}
+
+impl FieldTable {
+    fn fields(&self) -> Fields<'_> {
+        let fields = Fields::new(Table {
+            dimension: self.dimension as usize,
+            rank: self.rank as usize,
+            places: self.places.iter().map(|places| &places[..]).collect(),
+            units: &self.units,
+            scales: &self.scales,
+            tensors: &self.tensors,
+        });
+        bounded("the fields", (fields.count() * fields.cells()) as f64);
+        fields
+    }
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Spectra {
+    pub power: Float32Array,
+    pub mean: Float32Array,
+    pub uniform: Float32Array,
+}
+
+#[napi]
+impl Workers {
+    #[napi(ts_return_type = "Promise<Spectra>")]
+    pub fn spectra<'env>(
+        &self,
+        env: &'env Env,
+        table: FieldTable,
+        shape: Vec<u32>,
+        samples: Float32Array,
+        width: u32,
+    ) -> Result<Object<'env>> {
+        self.spawn(env, move |control| {
+            let shape: Vec<_> = shape.iter().map(|&length| length as usize).collect();
+            let found = fourier::spectra(&table.fields(), &shape, &samples, width as usize, control)?;
+            let [power, mean, uniform] = [found.power, found.mean, found.uniform].map(Float32Array::new);
+            Ok(Spectra { power, mean, uniform })
+        })
+    }
+
+    /// `coordinates` and `waves` hold three numbers for each cell and for each wave vector.
+    #[napi(ts_return_type = "Promise<Float32Array>")]
+    pub fn amplitudes<'env>(
+        &self,
+        env: &'env Env,
+        table: FieldTable,
+        coordinates: Uint32Array,
+        waves: Float64Array,
+        samples: Float32Array,
+        width: u32,
+    ) -> Result<Object<'env>> {
+        self.spawn(env, move |control| {
+            let (cells, waves) = (coordinates.as_chunks().0, waves.as_chunks().0);
+            fourier::amplitudes(&table.fields(), cells, waves, &samples, width as usize, control)
+                .map(Float32Array::new)
+        })
+    }
+}

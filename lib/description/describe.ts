@@ -1,0 +1,175 @@
+/** What a phase says of itself: its name, its formulas, the symmetries that it breaks, and its state. */
+import type { Context } from "../core/context.ts";
+import * as m from "../core/numbers.ts";
+import { type Formula, notationOf } from "../formulas/write.ts";
+import { doubtsOf, hasOrder, LEVELS } from "../phases/compare.ts";
+import type { Surveyed } from "../phases/discover.ts";
+import { MACROSCOPIC, PART } from "../survey/criteria.ts";
+import type { Spanning } from "../survey/orders.ts";
+import { stiffnesses } from "../survey/residual.ts";
+import { isPinned } from "../survey/waves.ts";
+import { brokenBy } from "./broken.ts";
+import { constraintFindings } from "./constraints.ts";
+import type { PhaseFinding } from "./finding.ts";
+import { textureName } from "./names.ts";
+import { notable, orderFindings, type Subject, twinsAt } from "./orders.ts";
+import { skyrmionFinding } from "./skyrmions.ts";
+import { hasCell, noiseOf, type OrderedState, stateOf, textureOf } from "./state.ts";
+
+/** How the correlations of an order, or of the nearest thing to one, fall off far away. */
+export type Decay =
+  /** As r^(−η), with the least and the largest η of the phase's points. */
+  | { kind: "algebraic"; exponents: [number, number]; wave: number[] }
+  /** No order survives in one dimension, and none that breaks all spin rotations in two. */
+  | { kind: "finite size" };
+
+export interface Description {
+  /** Such as "Néel" or "spin liquid", derived from the properties below. */
+  character?: string;
+  /** Its order parameters, the primary one first, and its constraints. */
+  findings: PhaseFinding[];
+  breaks?: string[];
+  state?: OrderedState;
+  decay?: Decay;
+  /** Whether the lattice's size does not fit the order, so that every sample is twisted or has a wall. */
+  isFrustratedBySize?: boolean;
+}
+
+/** Among the ordered points with the phase's usual group, the strongest of those with the fewest doubts. */
+function clearestOf({ traits }: Surveyed, points: number[]): number {
+  const ordered = points.filter((point) => hasOrder(traits[point]));
+  const [usual] = m
+    .groupBy(
+      ordered.length > points.length / 2 ? ordered : points,
+      (point) => `${traits[point].symmetry} ${hasOrder(traits[point])}`,
+    )
+    .toSorted((a, b) => b.length - a.length);
+  return m.best(usual, (point) => (traits[point].orders[0]?.state?.weight ?? 0) - doubtsOf(traits[point]));
+}
+
+function orderDecay(subject: Subject, spanning: Spanning[], wave: number[]): Decay | undefined {
+  const { surveyor, points, traits, clearest } = subject;
+  const { lattice } = surveyor.settings.space;
+  const dimensions = lattice.size.filter((cells) => cells > 2).length;
+  if (dimensions === 1) return { kind: "finite size" };
+  const soft = spanning.find(({ parts }) => stiffnesses([parts[0]])[0] > PART.surely);
+  if (dimensions !== 2 || !soft) return undefined;
+  if (traits[clearest].symmetry[0] === 3) return { kind: "finite size" };
+  // Spin waves give S(q + δ) / S(q) = η / 2π.
+  const exponents = points.flatMap((point) =>
+    twinsAt(subject, soft.order, point)
+      .slice(0, 1)
+      .map(({ reach }) => (2 * Math.PI) / (1 + (2 * Math.PI * reach.value) ** 2)),
+  );
+  return { kind: "algebraic", exponents: [Math.min(...exponents), Math.max(...exponents)], wave };
+}
+
+/** One critical point is algebraic too. A phase is if several of its points are, and most of those that are near the line. */
+function criticalDecay({ points, traits, surveyor }: Subject): Decay | undefined {
+  const near = points.flatMap((point) => traits[point].orders.filter(LEVELS.unclear).slice(0, 1));
+  const exponents = near.flatMap(({ exponent }) => exponent ?? []);
+  if (exponents.length < Math.max(3, near.length / 2)) return undefined;
+  const wave = m.apply(surveyor.settings.torus.primitive.cell, near[0].wave.star[0]);
+  return { kind: "algebraic", exponents: [m.quantile(exponents, 0.25), m.quantile(exponents, 0.75)], wave };
+}
+
+/** The uniform moment that a field induces, along its direction at the phase's most polarised point. */
+function inducedFinding({ points, surveys, surveyor }: Subject): PhaseFinding[] {
+  const moments = surveys.map(({ induced }) => m.transpose(induced).map(m.mean));
+  const top = moments[m.best(points, (point) => m.norm(moments[point]))];
+  if (m.norm(top) < MACROSCOPIC) return [];
+  const { space } = surveyor.settings;
+  const term = { spins: [0], coefficient: 1, measured: 1, error: 0 };
+  const formula: Formula = { kind: "order", rank: 1, spins: 1, form: "traceless", combinations: [[term]] };
+  const axis = m.best(m.range(top.length), (a) => Math.abs(top[a]));
+  const isAxial = points.every((point) => m.norm(moments[point]) - Math.abs(moments[point][axis]) < 1e-9);
+  if (isAxial && space.dimension > 1)
+    Object.assign(formula, { form: "plain", combinations: [[{ ...term, axes: [axis] }]] });
+  const values = moments.map((moment) => (isAxial ? moment[axis] : m.norm(moment)));
+  return [
+    {
+      ...formula,
+
+      name: "induced moment",
+      ...notationOf(formula, space),
+      spontaneous: false,
+      normalization: isAxial ? "the mean, per site" : "the length of the mean, per site",
+      values,
+      value: m.median(points.map((point) => values[point])),
+    },
+  ];
+}
+
+const MULTIPOLAR: Record<string, string> = { "quadrupolar order": "nematic", "bond order": "bond-nematic" };
+
+async function describeOrder(subject: Subject): Promise<Description> {
+  const { context, surveyor, clearest } = subject;
+  const { space, torus } = surveyor.settings;
+  const { spanning } = await surveyor.orders(context, clearest, await surveyor.reserve.of(clearest));
+  const findings = await orderFindings(subject, notable(subject, spanning));
+  const [{ name, wave }] = findings;
+  const [{ order: primary }] = spanning;
+  const isMissed = (q: number[]): boolean =>
+    m
+      .apply(torus.primitive.cell, q)
+      .some(
+        (x, axis) => space.lattice.periodic[axis] && Math.abs(m.folded(x * space.lattice.size[axis])) > 1e-6,
+      );
+  const common = {
+    breaks: brokenBy(subject, spanning),
+    decay: orderDecay(subject, spanning, wave!.vector),
+    ...(isPinned(primary.wave) && primary.wave.star.every(isMissed) && { isFrustratedBySize: true }),
+  };
+  const dipolar = spanning.filter(
+    ({ order }) => order.rank === 1 && space.vectors === 1 && LEVELS.possibly(order),
+  );
+  if (dipolar.length === 0) {
+    const general = name.replace(/^in-plane /, "");
+    return {
+      character: MULTIPOLAR[general] ?? general.replace(/ order$/, ""),
+      findings: [...findings, ...(await constraintFindings(subject))],
+      ...common,
+    };
+  }
+
+  const texture = textureOf(subject, dipolar, wave!.arms);
+  const isLocked = hasCell(dipolar, texture, wave!.drift !== undefined);
+  const state = stateOf(subject, dipolar, texture, isLocked);
+  const skyrmions =
+    state.geometry === "non-coplanar" && space.lattice.size.length === 2
+      ? await skyrmionFinding(subject)
+      : [];
+  // An order that holds most of the spins' weight implies whatever constraints they obey.
+  const isPartial =
+    m.sum(dipolar.map(({ order }) => order.state!.weight)) +
+      m.mean(texture.induced.real.map((moment) => m.dot(moment, moment))) <
+    1 / 2;
+  return {
+    character:
+      skyrmions.length > 0 && !isLocked
+        ? "skyrmion crystal"
+        : textureName(torus.primitive.lattice, texture, noiseOf(dipolar), isLocked),
+    findings: [...findings, ...skyrmions, ...(isPartial ? await constraintFindings(subject) : [])],
+    state,
+    ...common,
+  };
+}
+
+export async function describePhase(
+  context: Context,
+  survey: Surveyed,
+  points: number[],
+): Promise<Description> {
+  const subject = { ...survey, context, points, clearest: clearestOf(survey, points) };
+  const induced = inducedFinding(subject);
+  if (hasOrder(survey.traits[subject.clearest])) {
+    const description = await describeOrder(subject);
+    return { ...description, findings: [...description.findings, ...induced] };
+  }
+  const constraints = await constraintFindings(subject);
+  return {
+    character: constraints.length > 0 ? "spin liquid" : "paramagnet",
+    findings: [...constraints, ...induced],
+    decay: criticalDecay(subject),
+  };
+}

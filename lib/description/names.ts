@@ -1,0 +1,73 @@
+/** Names an ordered state by its properties alone. */
+import * as m from "../core/numbers.ts";
+import { type Lattice, shellBonds } from "../lattice/lattice.ts";
+import { periodOf } from "../lattice/magnetic-cell.ts";
+import { isSame, opposite } from "../survey/waves.ts";
+import { directionsOf, type Harmonic, type Texture } from "./state.ts";
+
+/** ⟨m_i·m_j⟩ over the cells, between a sublattice and one that lies `offset` away. */
+function correlation(harmonics: Harmonic[], from: number, to: number, offset: number[]): number {
+  return m.sum(
+    harmonics.map(({ q, real, imaginary }) => {
+      const angle = 2 * Math.PI * m.dot(q, offset);
+      const even = m.dot(real[from], real[to]) + m.dot(imaginary[from], imaginary[to]);
+      const odd = m.dot(imaginary[from], real[to]) - m.dot(real[from], imaginary[to]);
+      return (even * Math.cos(angle) + odd * Math.sin(angle)) / (isSame(q, opposite(q)) ? 1 : 2);
+    }),
+  );
+}
+
+/** Cosines of the angles that names stand for are this far apart, so half of it tells them apart. */
+const NEAR = 0.25 / 2;
+
+const isUniform = ({ q }: Harmonic): boolean => m.largest(q.map(m.folded)) < 1e-9;
+
+/** `noise` is the relative weight below which a spin direction does not count. */
+export function textureName(
+  lattice: Lattice,
+  { orders, induced }: Texture,
+  noise: number,
+  isLocked: boolean,
+): string {
+  const [harmonics, [primary]] = [orders.flat(), orders];
+  const origin = lattice.size.map(() => 0);
+  const square = (b: number): number => correlation(harmonics, b, b, origin);
+  const cosines = shellBonds(lattice, 1).map(
+    ({ from, to, offset }) => correlation(harmonics, from, to, offset) / Math.sqrt(square(from) * square(to)),
+  );
+  const isEverywhere = (cosine: number): boolean => cosines.every((x) => Math.abs(x - cosine) < NEAR);
+  const net = m
+    .transpose(
+      [...harmonics.filter(isUniform), { ...induced, real: m.scaled(induced.real, 0) }].flatMap(
+        ({ real }) => real,
+      ),
+    )
+    .map(m.sum);
+  const hasNet =
+    m.norm(net) ** 2 > noise * lattice.basis.length * m.sum(lattice.basis.map((_, b) => square(b)));
+  const [own, all] = [orders, [...orders, [induced]]].map((sets) => directionsOf(sets, noise));
+  const canted = (name: string): string => (all > own ? `canted ${name}` : name);
+
+  if (primary.length > 1)
+    return `${["double", "triple", "quadruple"][primary.length - 2] ?? primary.length}-q`;
+  if (harmonics.every(isUniform) && hasNet)
+    return isEverywhere(1)
+      ? canted("ferromagnetic")
+      : own === 1
+        ? "ferrimagnetic"
+        : "non-collinear ferromagnetic";
+  if (!isLocked)
+    return directionsOf([primary], noise) === 1
+      ? all > 1
+        ? "fan"
+        : "spin-density wave"
+      : all === 3
+        ? "conical"
+        : "spiral";
+  if (own === 1 && isEverywhere(-1)) return canted("Néel");
+  if (own === 2 && isEverywhere(-1 / 2) && orders.every((each) => directionsOf([each], noise) === 2))
+    return canted("120°");
+  const period = periodOf(primary[0].q);
+  if (period === 1) return own === 1 ? canted("antiferromagnetic") : "non-collinear antiferromagnetic";
+  return own === 1 && period === 2 ? canted("stripe") : `period-${period}`;
+}

@@ -1,0 +1,254 @@
+/** The formulas of a phase's orders. Their coefficients come from the clearest point, and are tried at every other. */
+import { overlaps, principal, vectorsOf } from "../core/algebra.ts";
+import type { Context } from "../core/context.ts";
+import * as m from "../core/numbers.ts";
+import type { Jackknife } from "../formulas/fit.ts";
+import { type Written, written } from "../formulas/subspace.ts";
+import { type WaveFormula, notationOf, orderName } from "../formulas/write.ts";
+import type { Site } from "../lattice/lattice.ts";
+import { toStudy } from "../lattice/primitive.ts";
+import { LEVELS } from "../phases/compare.ts";
+import type { Surveyed } from "../phases/discover.ts";
+import { BRAGG, PART } from "../survey/criteria.ts";
+import { carriersOf, eigenspaces, type Multiplet, statesOf } from "../survey/multiplets.ts";
+import { type Order, type Spanning, spans } from "../survey/orders.ts";
+import { weightOf } from "../survey/residual.ts";
+import { Spectrum } from "../survey/spectrum.ts";
+import { isPinned, isSame, membersOf, waveAt } from "../survey/waves.ts";
+import type { PhaseFinding, WaveVector } from "./finding.ts";
+
+/** A phase, with the point that speaks for it. */
+export interface Subject extends Surveyed {
+  context: Context;
+  points: number[];
+  clearest: number;
+}
+
+/** The samples of each point that a formula is tried on. */
+const TRIALS = 16;
+
+/** What a point has of an order of the clearest point. */
+export function twinsAt(
+  { comparison, traits, clearest }: Subject,
+  order: Order,
+  point: number,
+  counts = LEVELS.unclear,
+): Order[] {
+  return comparison.counterparts(traits[clearest], order, traits[point], counts);
+}
+
+/** Those that are worth a line: what breaks a symmetry of its own, the strong waves of the spins, and the discrete orders. */
+export function notable(subject: Subject, spanning: Spanning[]): Spanning[] {
+  const { points, traits, clearest } = subject;
+  const [{ order: primary }] = spanning;
+  const isWorthIt = ({ rank, form, state }: Order): boolean =>
+    state!.isIndependent ||
+    (rank === 1
+      ? state!.weight > PART.surely * primary.state!.weight
+      : form !== "traceless" || primary.rank > 1 || traits[clearest].symmetry[0] === 0);
+  const isCommon = (order: Order): boolean =>
+    order === primary ||
+    points.filter((point) => twinsAt(subject, order, point, spans).length > 0).length >= points.length / 2;
+  const kept = spanning.filter(({ order }) => isWorthIt(order) && isCommon(order));
+  // One class of bonds, and one wave, show a secondary order well enough.
+  return kept.filter(
+    ({ order }, k) =>
+      order.rank === 1 ||
+      order.state!.isIndependent ||
+      !kept.slice(0, k).some((other) => other.order.rank === order.rank && other.order.form === order.form),
+  );
+}
+
+/** The multiplet as all samples give it, and without each fold. */
+async function jackknife(context: Context, { spectrum, candidate, basis }: Multiplet): Promise<Jackknife> {
+  const { action, folds } = spectrum;
+  const carrierAt = carriersOf(spectrum, candidate);
+  const raw = await spectrum.amplitudes(
+    context,
+    candidate.peaks.map((peak) => [peak]),
+  );
+  const carried = raw.map(([amplitude], s) =>
+    action.split(amplitude).map(carrierAt(candidate.peaks[s]).forth),
+  );
+  const replicas = await context.map(folds, context.threads, async (left) => {
+    const spaces = await eigenspaces(
+      context,
+      spectrum,
+      candidate,
+      carried.filter((_, s) => !left.includes(s)).flat(),
+    );
+    const vectors = spaces.flatMap((space) => space.basis);
+    const within = (await overlaps(context, vectors, basis)).map(m.norm);
+    return m
+      .range(vectors.length)
+      .toSorted((a, b) => within[b] - within[a])
+      .slice(0, basis.length)
+      .map((k) => vectors[k]);
+  });
+  return [basis, ...replicas];
+}
+
+/**
+ * Where a symmetry leaves a direction free, it can turn along the phase. The formula then spans every
+ * direction that it takes.
+ */
+async function widened(
+  subject: Subject,
+  { order, multiplet }: Spanning,
+): Promise<Float64Array[] | undefined> {
+  const { context, points } = subject;
+  const { action } = multiplet.spectrum;
+  const isAlike = ({ wave, tensors, units }: Order): boolean =>
+    isSame(wave.star[0], order.wave.star[0]) &&
+    JSON.stringify([tensors, units]) === JSON.stringify([order.tensors, order.units]);
+  const others = points
+    .map((point) =>
+      twinsAt(subject, order, point, spans)
+        .filter(isAlike)
+        .flatMap(({ patterns }) => patterns.flatMap((pattern) => action.split(pattern))),
+    )
+    .filter(({ length }) => length > 0);
+  const shares = others.map(
+    (patterns) =>
+      m.sum(patterns.flatMap((v) => multiplet.basis.map((u) => m.dot(u, v) ** 2))) /
+      action.copies /
+      multiplet.basis.length,
+  );
+  if (shares.every((share) => share > 1 / 2)) return undefined;
+  const all = await principal(context, others.flat());
+  return vectorsOf(all.filter(({ value }) => value > PART.possibly * all[0].value));
+}
+
+async function formulaOf(subject: Subject, spanning: Spanning): Promise<Written & { sites: Site[] }> {
+  const { context, surveyor } = subject;
+  const { space, torus } = surveyor.settings;
+  const { action } = spanning.multiplet.spectrum;
+  const { form, units, vectors, scales, tensors } = action.family;
+  const sites = m.groupBy(units.flat(), String).map(([site]) => site);
+  const numbers = units.map((unit, u) =>
+    unit.map(
+      (site, k) => sites.findIndex((other) => `${other}` === `${site}`) * space.vectors + vectors[u][k],
+    ),
+  );
+  const wide = await widened(subject, spanning);
+  const spansOf = wide ? [wide] : await jackknife(context, spanning.multiplet);
+  const coordinates = { form, axes: space.dimension, units: numbers, scales, tensors, isComplex: true };
+  const found = await written(
+    context,
+    coordinates,
+    spansOf.map((rows) => action.expanded(rows)) as Jackknife,
+  );
+  return { ...found, sites: sites.map((site) => toStudy(torus.primitive, site)) };
+}
+
+/** The mean square of each formula, as printed, on the samples of a point. */
+async function weightsAt(
+  subject: Subject,
+  point: number,
+  formulas: (Spanning & Written)[],
+): Promise<number[]> {
+  const { context, surveyor } = subject;
+  const { torus } = surveyor.settings;
+  const kept = await surveyor.reserve.of(point, TRIALS);
+  const spectra = new Map<string, Promise<Spectrum>>();
+  return context.map(formulas, 1, async ({ order, multiplet, basis }) => {
+    const { action } = multiplet.spectrum;
+    const spectrum = await m.memo(spectra, String(order.family), () =>
+      Spectrum.of(context, surveyor.settings, action, kept),
+    );
+    const [twin = order] = isPinned(order.wave) ? [] : twinsAt(subject, order, point);
+    const wave = twin === order ? order.wave : waveAt(action.moves, twin.choices[0]);
+    const copy = vectorsOf(
+      await principal(
+        context,
+        basis.flatMap((vector) => action.split(vector)),
+      ),
+    );
+    const printed = {
+      spectrum,
+      candidate: { wave, members: membersOf(torus, wave), peaks: [] },
+      basis: copy,
+    };
+    const states = await statesOf(context, printed, m.range(kept.count));
+    return m.mean(states.map((arms) => m.sum(arms.map(weightOf)))) / torus.cells / action.family.saturation;
+  });
+}
+
+export function waveVectorOf(subject: Subject, { order, parts }: Spanning): WaveVector {
+  const { torus } = subject.surveyor.settings;
+  const inStudy = (q: number[]): number[] =>
+    m.apply(torus.primitive.cell, q).map((x) => m.rounded(x, 12) + 0);
+  const arms = parts.map((part) => part.arms.map(({ amplitude }) => m.norm(amplitude) ** 2));
+  const drift = isPinned(order.wave)
+    ? []
+    : subject.points.map((point) => (twinsAt(subject, order, point)[0] ?? order).choices[0]);
+  return {
+    vector: inStudy(order.wave.star[0]),
+    arms: m.quantile(
+      arms.map((powers) => powers.filter((power) => power >= PART.surely * powers[0]).length),
+      0.5,
+    ),
+    star: order.wave.star.map(inStudy),
+    ...(drift.some((q) => !isSame(q, order.wave.star[0])) && { drift: drift.map(inStudy) }),
+  };
+}
+
+/** `spanning` are the orders of the clearest point that are worth a line. */
+export async function orderFindings(subject: Subject, spanning: Spanning[]): Promise<PhaseFinding[]> {
+  const { context, points, traits, surveyor } = subject;
+  const { space, torus } = surveyor.settings;
+  const formulas = await context.map(spanning, 1, async (each) => ({
+    ...each,
+    ...(await formulaOf(subject, each)),
+  }));
+  const weights = await context.map(points, context.threads, (point) => weightsAt(subject, point, formulas));
+  return formulas.flatMap((found, f) => {
+    const { order, multiplet, form, combinations, sites } = found;
+    const { units, tensors, saturation } = multiplet.spectrum.action.family;
+    const own = weights.map((each) => each[f]);
+    const noise = (multiplet.basis.length * multiplet.spectrum.action.copies) / 2 / torus.cells / saturation;
+    if (f > 0 && own.some((weight) => weight < BRAGG * noise)) return [];
+    const wave = waveVectorOf(subject, found);
+    const isUniform =
+      form !== "cross" &&
+      tensors.length > 0 &&
+      units.length === sites.length * (space.vectors > 1 ? 0 : 1) &&
+      order.form === "traceless" &&
+      combinations.every((terms) =>
+        m
+          .groupBy(terms, ({ axes, coefficient, phase }) => `${axes} ${coefficient} ${phase}`)
+          .every(({ length }) => length === sites.length),
+      ) &&
+      m.largest(order.wave.star[0]) === 0;
+    const formula: WaveFormula = {
+      kind: "order",
+      rank: order.rank,
+      form,
+      spins: (isUniform ? 1 : sites.length) * space.vectors,
+      combinations: isUniform
+        ? combinations.map((terms) => terms.filter(({ spins }) => spins[0] === 0))
+        : combinations,
+      wave,
+    };
+    const values = traits.map((_, point) =>
+      points.includes(point)
+        ? own[points.indexOf(point)]
+        : m.sum(twinsAt(subject, order, point, spans).map(({ state }) => state!.weight)),
+    );
+    return [
+      {
+        ...formula,
+        wave,
+        name: orderName(formula, space),
+        ...notationOf(formula, space),
+        spontaneous: true,
+        secondary: !order.state!.isIndependent,
+        ...(formula.spins > space.vectors && { sites }),
+        normalization:
+          "the mean square, summed over the arms, relative to the most that these products can have",
+        values,
+        value: m.median(own),
+      },
+    ];
+  });
+}

@@ -1,0 +1,205 @@
+/** The ordered state itself: the Bragg peaks of one typical sample, and the moment that they put on each site. */
+import * as m from "../core/numbers.ts";
+import { position, shifted, type Site } from "../lattice/lattice.ts";
+import { magneticCell, periodOf } from "../lattice/magnetic-cell.ts";
+import { toStudy } from "../lattice/primitive.ts";
+import { rotation } from "../model/point-groups.ts";
+import { LOCKING_PERIOD, PART } from "../survey/criteria.ts";
+import { isCommensurate, type Spanning } from "../survey/orders.ts";
+import { isPinned, isSame, opposite } from "../survey/waves.ts";
+import type { Subject } from "./orders.ts";
+
+/** Puts real cos 2πq·R − imaginary sin 2πq·R on each sublattice of the cell at R. */
+export interface Harmonic {
+  q: number[];
+  real: number[][];
+  imaginary: number[][];
+}
+
+export interface OrderedState {
+  /** The point that it is taken from. */
+  point: number;
+  geometry: "collinear" | "coplanar" | "non-coplanar";
+  /** If the lattice locks the state: the cell's edges in the study's vectors, and their lengths in words. */
+  cell?: { vectors: m.Matrix; size: string; moments: { site: Site; position: number[]; moment: number[] }[] };
+  /** Otherwise its waves, with q in the study's reciprocal vectors, on the sites of the smallest cell. */
+  waves?: { sites: Site[]; harmonics: Harmonic[] };
+}
+
+/** The harmonics of each order, in primitive units and with three components, and then the induced moment. */
+export interface Texture {
+  orders: Harmonic[][];
+  induced: Harmonic;
+}
+
+export function momentAt(harmonics: Harmonic[], site: Site): number[] {
+  const moment = [0, 0, 0];
+  for (const { q, real, imaginary } of harmonics) {
+    const [angle, b] = [2 * Math.PI * m.dot(q, site), site.at(-1)!];
+    for (const a of moment.keys())
+      moment[a] += real[b][a] * Math.cos(angle) - imaginary[b][a] * Math.sin(angle);
+  }
+  return moment;
+}
+
+const inSpace = (vector: m.Vector): number[] => m.range(3).map((a) => vector[a] ?? 0);
+
+function harmonicsOf({ order, multiplet, parts }: Spanning, sample: number): Harmonic[] {
+  const { torus, action } = multiplet.spectrum;
+  const { tensors, units, scales } = action.family;
+  const arms = parts[sample].arms.filter(
+    (arm, _, [top]) => m.norm(arm.amplitude) ** 2 >= PART.possibly * m.norm(top.amplitude) ** 2,
+  );
+  const harmonics = arms.map(({ q: found, amplitude }) => {
+    // A size that does not fit a pinned wave moves its peak; the state is given as it would be without that.
+    const ideal = order.wave.star.flatMap((q) => [q, opposite(q)]);
+    const q = isPinned(order.wave) ? m.best(ideal, (near) => -torus.apart(near, found)) : found;
+    const factor =
+      (isSame(q, opposite(q)) ? (isSame(q, found) ? 1 : Math.SQRT2) : 2) / Math.sqrt(torus.cells) / scales[0];
+    const [real, imaginary] = [0, units.length].map((part) =>
+      units.map((_, b) =>
+        inSpace(
+          m
+            .transpose(
+              tensors.map((tensor, t) =>
+                Array.from(tensor, (x) => factor * x * amplitude[(part + b) * tensors.length + t]),
+              ),
+            )
+            .map(m.sum),
+        ),
+      ),
+    );
+    if (!isSame(q, opposite(q)) || isSame(q, found)) return { q, real, imaginary };
+    const [x, y] = [real.flat(), imaginary.flat()];
+    const angle = Math.atan2(2 * m.dot(x, y), m.dot(x, x) - m.dot(y, y)) / 2;
+    const aligned = m.plus(m.scaled(real, Math.cos(angle)), m.scaled(imaginary, Math.sin(angle)));
+    return {
+      q,
+      real: m.scaled(aligned, Math.hypot(...x, ...y) / m.norm(aligned.flat())),
+      imaginary: m.scaled(real, 0),
+    };
+  });
+  return harmonics.filter(
+    ({ q }, k) => harmonics.findIndex((other) => isSame(q, other.q) || isSame(q, opposite(other.q))) === k,
+  );
+}
+
+/** The turn among the group's that brings the first moments to the coordinate axes. */
+function standardFrame(axes: number[][], harmonics: Harmonic[]): m.Matrix {
+  const vectors = [...harmonics.flatMap(({ real, imaginary }) => [...real, ...imaginary]), ...m.identity(3)];
+  const across = (axis: number[], among: number[][]): number[] => {
+    const normals = among.map((vector) => m.cross(m.cross(axis, vector), axis));
+    const normal = normals.find(
+      (vector) => m.norm(vector) > Math.min(0.2, m.largest(normals.map(m.norm)) / 2),
+    )!;
+    return normal.map((x) => x / m.norm(normal));
+  };
+  if (axes.length === 0) return m.identity(3);
+  if (axes.length === 1) {
+    const [from, to] = [vectors, m.identity(3)].map((among) => across(axes[0], among));
+    return rotation(axes[0], (2 * Math.PI) / Math.atan2(m.dot(axes[0], m.cross(from, to)), m.dot(from, to)));
+  }
+  const first = m.best(vectors.slice(0, -3), (vector) => m.rounded(m.norm(vector), 1));
+  const x = first.map((entry) => entry / m.norm(first));
+  return [x, across(x, vectors), m.cross(x, across(x, vectors))];
+}
+
+/** `dipolar` are the clearest point's orders of rank 1. The sample is one with the usual arms, and of median strength. */
+export function textureOf(
+  { surveyor, surveys, clearest }: Subject,
+  dipolar: Spanning[],
+  arms: number,
+): Texture {
+  const all = dipolar[0].parts.map((_, sample) => dipolar.map((order) => harmonicsOf(order, sample)));
+  const size = ([primary]: Harmonic[][]): number =>
+    m.norm(primary.flatMap(({ real, imaginary }) => [...real, ...imaginary].flat()));
+  const fewest = Math.min(...all.map(([{ length }]) => Math.abs(length - arms)));
+  const usual = all
+    .filter(([{ length }]) => Math.abs(length - arms) === fewest)
+    .toSorted((a, b) => size(a) - size(b));
+  const orders = usual[usual.length >> 1];
+  const frame = standardFrame(surveyor.settingAt(clearest).group.axes, orders.flat());
+  const turned = (moments: number[][]): number[][] => moments.map((moment) => m.apply(frame, moment));
+  const real = surveys[clearest].induced.map(inSpace);
+  return {
+    orders: orders.map((harmonics) =>
+      harmonics.map((each) => ({ q: each.q, real: turned(each.real), imaginary: turned(each.imaginary) })),
+    ),
+    induced: { q: orders[0][0].q.map(() => 0), real, imaginary: m.scaled(real, 0) },
+  };
+}
+
+/** How many spin directions some sets of harmonics use. Each set counts equally, and below `noise` a direction does not. */
+export function directionsOf(sets: Harmonic[][], noise: number): number {
+  const tensors = sets.flatMap((harmonics) => {
+    const vectors = harmonics.flatMap(({ real, imaginary }) => [...real, ...imaginary]);
+    const square = m.norm(vectors.flat()) ** 2;
+    return square > noise * noise ? [m.scaled(m.times(m.transpose(vectors), vectors), 1 / square)] : [];
+  });
+  return m.eigenvalues(tensors.reduce(m.plus)).filter((value, _, [top]) => value > noise * top).length;
+}
+
+/** The background under a peak, relative to it, is (L / 2πξ)². Three times that stands clear of it. */
+export const noiseOf = (dipolar: Spanning[]): number =>
+  Math.min(
+    PART.possibly,
+    3 / (2 * Math.PI * Math.min(...dipolar.map(({ order }) => order.reach.value))) ** 2,
+  );
+
+/** Whether the lattice, and not its size, gives the state a period. A turn of the spins slides a single spiral along. */
+export function hasCell(dipolar: Spanning[], { orders }: Texture, isDrifting: boolean): boolean {
+  return dipolar.every(
+    (each, k) =>
+      isPinned(each.order.wave) ||
+      (!isDrifting &&
+        isCommensurate(each) &&
+        periodOf(orders[k][0].q) <= LOCKING_PERIOD &&
+        (each.order.state!.isLocked || orders[k].length > 1)),
+  );
+}
+
+export function stateOf(
+  { surveyor, clearest }: Subject,
+  dipolar: Spanning[],
+  texture: Texture,
+  isLocked: boolean,
+): OrderedState {
+  const { space, torus } = surveyor.settings;
+  const { lattice, cell } = torus.primitive;
+  const harmonics = [
+    ...texture.orders.flat(),
+    ...(m.largest(texture.induced.real.flat()) > 0 ? [texture.induced] : []),
+  ];
+  const shown = (moment: number[]): number[] =>
+    moment.slice(0, space.dimension).map((x) => Math.round(1e4 * x) / 1e4 + 0);
+  const origins = lattice.basis.map((_, b) => [...lattice.size.map(() => 0), b]);
+  const geometry = (["collinear", "coplanar", "non-coplanar"] as const)[
+    directionsOf([...texture.orders, [texture.induced]], noiseOf(dipolar)) - 1
+  ];
+  if (!isLocked) {
+    const waves = harmonics.map(({ q, real, imaginary }) => ({
+      q: m.apply(cell, q.map(m.folded)),
+      real: real.map(shown),
+      imaginary: imaginary.map(shown),
+    }));
+    return {
+      point: clearest,
+      geometry,
+      waves: { sites: origins.map((site) => toStudy(torus.primitive, site)), harmonics: waves },
+    };
+  }
+  const { edges, size, cells } = magneticCell(
+    lattice,
+    harmonics.map(({ q }) => q),
+  );
+  const moments = cells.flatMap((offset) =>
+    origins
+      .map((origin) => shifted(origin, offset))
+      .map((site) => ({
+        site: toStudy(torus.primitive, site),
+        position: position(lattice, offset, site.at(-1)!),
+        moment: shown(momentAt(harmonics, site)),
+      })),
+  );
+  return { point: clearest, geometry, cell: { vectors: m.times(edges, m.inverse(cell)), size, moments } };
+}

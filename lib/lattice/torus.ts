@@ -1,0 +1,180 @@
+/**
+ * A finite lattice as a periodic grid of primitive cells, which a Fourier transform needs. Wave vectors
+ * are in units of the primitive reciprocal vectors.
+ */
+import * as m from "../core/numbers.ts";
+import { type Lattice, type Site, siteCount } from "./lattice.ts";
+import type { Primitive } from "./primitive.ts";
+
+/** Brings a matrix of whole numbers to U A V = D, which is diagonal, by Euclid's algorithm. Returns D and V. */
+function diagonalised(matrix: m.Matrix): { shape: number[]; V: m.Matrix } {
+  const [A, V] = [matrix.map((row) => [...row]), m.identity(matrix.length)];
+  for (const k of A.keys())
+    while (A.some((row, j) => j > k && (row[k] !== 0 || A[k][j] !== 0)))
+      for (let j = k + 1; j < A.length; j++) {
+        while (A[j][k] !== 0) {
+          const times = A[k][k] === 0 ? 0 : Math.trunc(A[j][k] / A[k][k]);
+          A[j] = A[j].map((x, column) => x - times * A[k][column]);
+          if (A[j][k] !== 0) [A[j], A[k]] = [A[k], A[j]];
+        }
+        while (A[k][j] !== 0) {
+          const times = A[k][k] === 0 ? 0 : Math.trunc(A[k][j] / A[k][k]);
+          for (const row of [...A, ...V]) row[j] -= times * row[k];
+          if (A[k][j] !== 0) for (const row of [...A, ...V]) [row[j], row[k]] = [row[k], row[j]];
+        }
+      }
+  return { shape: A.map((row, k) => Math.abs(row[k])), V };
+}
+
+export class Torus {
+  readonly primitive: Primitive;
+  /** The first axis runs fastest, among cells and among wave vectors. */
+  readonly shape: number[];
+  readonly cells: number;
+  /** Three numbers for each cell, none negative. */
+  readonly coordinates: Uint32Array;
+  /** From a wave vector of the grid to those around it, one of each two opposite steps. */
+  readonly steps: number[][];
+  /** The edges of the sample, in primitive vectors. */
+  readonly #edges: m.Matrix;
+  readonly #V: m.Matrix;
+  readonly #inverseV: m.Matrix;
+  readonly #reciprocal: m.Matrix;
+  /** For each open axis, the form that counts how often a displacement crosses it. */
+  readonly #crossings: m.Matrix;
+  /** The site of each cell and primitive sublattice, and the cell of each site. */
+  readonly #sites: Int32Array;
+  readonly #positions: Int32Array;
+  readonly #places = new Map<string, Int32Array>();
+  readonly #around: Record<number, number[][]> = {};
+  #lengths?: Float32Array;
+
+  constructor(lattice: Lattice, primitive: Primitive) {
+    const { size, basis, periodic } = lattice;
+    const [axes, sublattices] = [size.length, primitive.lattice.basis.length];
+    this.primitive = primitive;
+    this.#edges = m.times(m.diagonal(size), primitive.cell);
+    ({ shape: this.shape, V: this.#V } = diagonalised(this.#edges));
+    this.cells = m.product(this.shape);
+    this.#inverseV = m.inverse(this.#V);
+    this.#reciprocal = m.inverse(primitive.lattice.vectors);
+    const perEdge = m.inverse(this.#edges);
+    this.#crossings = m.transpose(perEdge).filter((_, axis) => !periodic[axis]);
+    // Along an edge of one or two cells, a step leads to no neighbour.
+    this.steps = m
+      .combinations(size.map(() => [0, 1, -1]))
+      .filter((step) => step.find(Boolean) === 1)
+      .map((step) => m.apply(perEdge, step))
+      .filter((step) =>
+        m.apply(this.#edges, step).every((x, axis) => Math.abs(x) < 0.5 || this.#isLong(axis)),
+      );
+
+    this.#sites = new Int32Array(siteCount(lattice));
+    this.#positions = new Int32Array(3 * this.#sites.length);
+    const lowest = [0, 0, 0];
+    for (let site = 0; site < this.#sites.length; site++) {
+      const own = primitive.sites[site % basis.length];
+      for (let k = 0; k < axes; k++) {
+        let [x, rest] = [own[k], Math.floor(site / basis.length)];
+        for (let axis = 0; axis < axes; rest = Math.floor(rest / size[axis++]))
+          x += (rest % size[axis]) * primitive.cell[axis][k];
+        lowest[k] = Math.min(lowest[k], (this.#positions[3 * site + k] = x));
+      }
+      this.#sites[this.#cellAt(site, [0, 0, 0]) * sublattices + own[axes]] = site;
+    }
+    this.coordinates = new Uint32Array(3 * this.cells).map(
+      (_, k) => this.#positions[3 * this.#sites[Math.floor(k / 3) * sublattices] + (k % 3)] - lowest[k % 3],
+    );
+  }
+
+  #isLong(axis: number): boolean {
+    return m.transpose(m.inverse(this.#edges))[axis].some((x) => Math.abs(m.folded(2 * x)) > 1e-9);
+  }
+
+  /** The cell that lies `offset` from that of a site. */
+  #cellAt(site: number, offset: number[]): number {
+    let cell = 0;
+    for (let axis = this.shape.length - 1; axis >= 0; axis--) {
+      let x = 0;
+      for (let k = 0; k < this.shape.length; k++)
+        x += (this.#positions[3 * site + k] + offset[k]) * this.#V[k][axis];
+      cell = cell * this.shape[axis] + m.modulo(x, this.shape[axis]);
+    }
+    return cell;
+  }
+
+  /** For each cell, the number of `site` as seen from that cell's sublattice `anchor`; −1 beyond an open edge. */
+  places(anchor: number, site: Site): Int32Array {
+    const [axes, sublattices] = [this.shape.length, this.primitive.lattice.basis.length];
+    return m.memo(this.#places, `${this.#crossings.length && anchor} ${site}`, () =>
+      new Int32Array(this.cells).map((_, cell) => {
+        const from = this.#sites[cell * sublattices + anchor];
+        const to = this.#sites[this.#cellAt(from, site) * sublattices + site[axes]];
+        for (const form of this.#crossings) {
+          let turns = 0;
+          for (let k = 0; k < axes; k++)
+            turns += form[k] * (this.#positions[3 * to + k] - this.#positions[3 * from + k] - site[k]);
+          if (Math.abs(turns) > 0.5) return -1;
+        }
+        return to;
+      }),
+    );
+  }
+
+  /** The wave vector with this number, each component from 0 up to 1. */
+  wave(index: number): number[] {
+    const turns = this.shape.map((length) => {
+      const x = index % length;
+      index = (index - x) / length;
+      return x / length;
+    });
+    return m.apply(this.#V, turns).map((x) => m.modulo(x + 1e-12, 1) - 1e-12);
+  }
+
+  /** The number of the nearest wave vector of the grid. */
+  indexOf(q: number[]): number {
+    let index = 0;
+    for (let axis = this.shape.length - 1; axis >= 0; axis--) {
+      const length = this.shape[axis];
+      index = index * length + m.modulo(Math.round(m.dot(this.#inverseV[axis], q) * length), length);
+    }
+    return index;
+  }
+
+  /** The wave vectors around one of the grid, in opposite pairs. */
+  around(index: number): number[][] {
+    const q = this.#around[index] ? [] : this.wave(index);
+    return (this.#around[index] ??= this.steps.map((step) =>
+      [1, -1].map((sign) => this.indexOf(q.map((x, k) => x + sign * step[k]))),
+    ));
+  }
+
+  /** How many steps of the grid two wave vectors lie apart, along the edge where that is most. */
+  apart(q: number[], other: number[]): number {
+    let most = 0;
+    for (const edge of this.#edges) {
+      let steps = 0;
+      for (let k = 0; k < q.length; k++) steps += edge[k] * m.folded(q[k] - other[k]);
+      most = Math.max(most, Math.abs(steps));
+    }
+    return most;
+  }
+
+  isOnGrid(q: number[]): boolean {
+    return m.largest(m.apply(this.#edges, q).map(m.folded)) < 1e-6;
+  }
+
+  /** |q| / 2π in Cartesian space. */
+  length(q: number[]): number {
+    return m.norm(m.apply(this.#reciprocal, q));
+  }
+
+  /** For each wave vector of the grid, the length of its image in the first Brillouin zone. */
+  get lengths(): Float32Array {
+    const corners = m.combinations(this.shape.map(() => [0, 1])).map((G) => m.apply(this.#reciprocal, G));
+    return (this.#lengths ??= new Float32Array(this.cells).map((_, index) => {
+      const q = m.apply(this.#reciprocal, this.wave(index));
+      return Math.sqrt(Math.min(...corners.map((G) => m.dot(q, q) - 2 * m.dot(q, G) + m.dot(G, G) + 1e-15)));
+    }));
+  }
+}

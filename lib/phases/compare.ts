@@ -1,0 +1,196 @@
+/**
+ * Whether two points can lie in one phase. Each trait of a point is present, absent or unclear, and two
+ * points differ only if one has a trait that the other lacks.
+ */
+import * as m from "../core/numbers.ts";
+import type { Torus } from "../lattice/torus.ts";
+import { unitName } from "../lattice/units.ts";
+import type { Move } from "../survey/action.ts";
+import { type Constraint, holds } from "../survey/constraints.ts";
+import { MOST, SAME_REPRESENTATION, SHORT, SPANNING } from "../survey/criteria.ts";
+import type { Interval, Order } from "../survey/orders.ts";
+import type { Survey } from "../survey/survey.ts";
+import { isPinned, isSame, opposite, waveAt } from "../survey/waves.ts";
+
+/** A point's traits, with its group's operations on wave vectors. */
+export interface Traits extends Pick<Survey, "symmetry" | "orders" | "isOrdered" | "kept" | "constraints"> {
+  moves: Move[];
+}
+
+/** How much of an order counts as having it. */
+export const LEVELS = {
+  /** Near critical, or more. */
+  unclear: ({ reach, share }: Order): boolean => reach.value > SHORT && share > 1 - MOST,
+  /** Not significantly below the line. */
+  possibly: ({ reach, share }: Order): boolean => reach.high > SPANNING && share > 1 - MOST,
+  surely: ({ reach, share }: Order): boolean => reach.low > SPANNING && share >= MOST,
+};
+export type Level = keyof typeof LEVELS;
+
+/** The orders that define the point's phase. */
+export const defining = ({ orders }: Traits): Order[] =>
+  orders.filter((order) => order.state?.isIndependent && LEVELS.surely(order));
+
+export const hasOrder = (point: Traits): boolean =>
+  point.isOrdered && point.orders.some(({ reach }) => reach.low > SPANNING);
+
+export const isLessSymmetric = ({ symmetry: a }: Traits, { symmetry: b }: Traits): boolean =>
+  (a[0] - b[0] || a[1] - b[1]) < 0;
+
+/** tr(P Q) of the projectors on two orders' amplitudes, and the rank of each. At different q, only their tensors compare. */
+function overlapOf(a: Order, b: Order): number[] {
+  const mixing = a.tensors.map((tensor) => b.tensors.map((other) => m.dot(tensor, other)));
+  if (!isSame(a.wave.star[0], b.wave.star[0]))
+    return [m.norm(mixing.flat()) ** 2, a.tensors.length, b.tensors.length];
+  const names = b.units.map(unitName);
+  const places = a.units.map((unit, u) => (unitName(unit) === names[u] ? u : names.indexOf(unitName(unit))));
+  const inA = b.patterns.map((pattern) =>
+    [0, names.length].flatMap((part) =>
+      places.flatMap((u) =>
+        mixing.map((row) =>
+          u < 0 ? 0 : m.dot(row, pattern.slice((part + u) * row.length, (part + u + 1) * row.length)),
+        ),
+      ),
+    ),
+  );
+  return [m.norm(a.patterns.flatMap((pattern) => m.apply(inA, pattern))) ** 2, a.patterns.length, inA.length];
+}
+
+/** Whether the subspace of `inner` lies within that of `outer`, on the units that they share. */
+export function isWithin(inner: Constraint, outer: Constraint): boolean {
+  const shares = inner.members.flatMap(({ unit, vectors }) => {
+    const same = outer.members.find((member) => unitName(member.unit) === unitName(unit));
+    if (!same) return [];
+    if (inner.form !== "sum") return [Number(m.isClose(vectors, same.vectors, 0))];
+    return [m.norm(vectors.flatMap((vector) => m.apply(same.vectors, vector))) ** 2 / vectors.length];
+  });
+  return inner.form === outer.form && m.mean(shares) > MOST;
+}
+
+const isTight = (interval: Interval | undefined): boolean =>
+  interval === undefined || interval[0] === interval[1];
+
+/** The counts that tell apart states with the same orders. Accidental degeneracy blurs them, and they then tell nothing. */
+function shapeOf({ kept = [], symmetry }: Traits, { state }: Order): (Interval | undefined)[] {
+  return [state!.arms, symmetry[0] > 0 ? state!.directions : undefined, ...kept];
+}
+
+export class Comparison {
+  readonly #torus: Pick<Torus, "apart">;
+
+  constructor(torus: Pick<Torus, "apart">) {
+    this.#torus = torus;
+  }
+
+  /** A wave that nothing holds in place drifts along the sweep, on the line or plane of its symmetry. */
+  #isSameWave([a, first]: [Traits, Order], [b, second]: [Traits, Order]): boolean {
+    const stars = [first, second].map(({ wave }) => wave.star.flatMap((q) => [q, opposite(q)]));
+    if (stars[0].some((q) => stars[1].some((other) => isSame(q, other)))) return true;
+    const isHeld = ({ wave, state }: Order, { moves }: Traits): boolean =>
+      isPinned(wave) ? isPinned(waveAt(moves, wave.star[0])) : state?.isLocked === true;
+    if (isHeld(first, b) || isHeld(second, a)) return false;
+    const reaches = (from: Order, to: Order, { moves }: Traits): boolean =>
+      to.choices
+        .flatMap((q) => moves.map(({ matrix }) => m.apply(matrix, q)))
+        .some((q) => {
+          const [start] = from.wave.star;
+          const slid = m.apply(
+            from.wave.freedom,
+            q.map((x, k) => m.folded(x - start[k])),
+          );
+          return (
+            this.#torus.apart(
+              q,
+              start.map((x, k) => x + slid[k]),
+            ) <
+              1 + 1e-9 || from.choices.some((own) => this.#torus.apart(q, own) < 2 + 1e-9)
+          );
+        });
+    return reaches(first, second, b) || reaches(second, first, a);
+  }
+
+  /** The orders of `b` that together are the order `wanted` of `a`; none if it lacks that. */
+  counterparts(a: Traits, wanted: Order, b: Traits, counts: (order: Order) => boolean): Order[] {
+    const found = b.orders
+      .filter((order) => order.rank === wanted.rank && order.form === wanted.form && counts(order))
+      .filter((order) => this.#isSameWave([a, wanted], [b, order]))
+      .map((order) => ({ order, overlap: overlapOf(wanted, order) }))
+      .filter(({ overlap: [shared] }) => shared > 1e-6);
+    const smaller = Math.min(found[0]?.overlap[1], m.sum(found.map(({ overlap }) => overlap[2])));
+    const shared = m.sum(found.map(({ overlap }) => overlap[0]));
+    return shared > SAME_REPRESENTATION * smaller ? found.map(({ order }) => order) : [];
+  }
+
+  #has(a: Traits, wanted: Order, b: Traits, level: Level): boolean {
+    // Ordered spins imply orders of higher rank, which are not all looked for.
+    const isImplied =
+      wanted === a.orders[0] && level !== "surely" && hasOrder(b) && b.orders[0].rank < wanted.rank;
+    return isImplied || this.counterparts(a, wanted, b, LEVELS[level]).length > 0;
+  }
+
+  #lacksOrder(a: Traits, b: Traits, level: Level): boolean {
+    const has = (order: Order): boolean => this.#has(a, order, b, level);
+    // Where degenerate orders share the samples, none defines the point, but one of them must be there.
+    const orders = defining(a);
+    return orders.length > 0
+      ? !orders.every(has)
+      : hasOrder(a) && !a.orders.filter(({ state }) => state).some(has);
+  }
+
+  /** The counts of `a` beside those of `b`, for each order that both surely have under the same group. */
+  #shapes(a: Traits, b: Traits): { own: Interval; other: Interval; isLocked: boolean }[] {
+    if (isLessSymmetric(a, b) || isLessSymmetric(b, a)) return [];
+    return defining(a).flatMap((order) => {
+      const [twin] = this.counterparts(a, order, b, LEVELS.surely);
+      const others = twin ? shapeOf(b, twin) : [];
+      return shapeOf(a, order).flatMap((own, k) =>
+        own && others[k] ? [{ own, other: others[k], isLocked: isPinned(order.wave) }] : [],
+      );
+    });
+  }
+
+  /** Why two points lie in different phases, if they do. An order counts as there from `level` on. */
+  difference(a: Traits, b: Traits, level: Level = "unclear"): "symmetry" | "constraint" | undefined {
+    const both = (test: (first: Traits, second: Traits) => boolean): boolean => test(a, b) || test(b, a);
+    const isOtherShape = (first: Traits, second: Traits): boolean =>
+      this.#shapes(first, second).some(
+        ({ own, other, isLocked }) =>
+          (own[0] > other[1] || own[1] < other[0]) && (!isLocked || (isTight(own) && isTight(other))),
+      );
+    if (both((first, second) => this.#lacksOrder(first, second, level)) || both(isOtherShape))
+      return "symmetry";
+    // Within an ordered phase, a constraint that sets in is no transition.
+    const lacksConstraint = ({ constraints }: Traits, second: Traits): boolean =>
+      constraints.filter(holds).some((own) => !second.constraints.some((other) => isWithin(own, other)));
+    return !hasOrder(a) && !hasOrder(b) && both(lacksConstraint) ? "constraint" : undefined;
+  }
+
+  /** Whether `next` is as clear as `anchor` in every trait, so that it can speak for their phase. */
+  confirms(next: Traits, anchor: Traits): boolean {
+    const isKnown = (order: Order): boolean => this.#has(next, order, anchor, "unclear");
+    const keepsConstraints = (): boolean =>
+      anchor.constraints
+        .filter(holds)
+        .every((own) => next.constraints.some((other) => holds(other) && isWithin(own, other))) &&
+      next.constraints.every((own) => holds(own) || anchor.constraints.some((other) => isWithin(own, other)));
+    return (
+      !isLessSymmetric(anchor, next) &&
+      !this.#lacksOrder(anchor, next, "surely") &&
+      unclearOrders(next).every(isKnown) &&
+      this.#shapes(anchor, next).every(({ own, other }) => other[0] >= own[0] && other[1] <= own[1]) &&
+      (hasOrder(anchor) || keepsConstraints())
+    );
+  }
+}
+
+const unclearOrders = ({ orders }: Traits): Order[] =>
+  orders.filter((order) => LEVELS.unclear(order) && !LEVELS.surely(order));
+
+/** How many of a point's traits are unclear. */
+export function doubtsOf(point: Traits): number {
+  const loose = defining(point).flatMap((order) =>
+    shapeOf(point, order).filter((interval) => !isTight(interval)),
+  );
+  const constraints = hasOrder(point) ? [] : point.constraints.filter((constraint) => !holds(constraint));
+  return unclearOrders(point).length + loose.length + constraints.length;
+}

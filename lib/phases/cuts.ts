@@ -1,0 +1,88 @@
+/** Divides a region where symmetry cannot. In both cases a Fiedler vector says which point goes to which side. */
+import type { Context } from "../core/context.ts";
+import { best, range } from "../core/numbers.ts";
+import { rowsOf } from "../features/features.ts";
+import { Coefficients } from "../formulas/coefficients.ts";
+import type { Evidence } from "../formulas/finding.ts";
+import { interpret } from "../formulas/interpret.ts";
+import { partition } from "../graph/fiedler.ts";
+import { train } from "../learning/machines.ts";
+import { ALIKE } from "../survey/criteria.ts";
+import { between, fiedlerOn, type Similarity } from "./similarity.ts";
+
+/** Neighbours hang together at least this much, even where every machine tells them apart. */
+const LEAST_WEIGHT = 0.1;
+
+/**
+ * Cuts a region until no jump lies within a part. The graph joins neighbours by the machines' weights, and
+ * the two sides of a jump repel. Where a line of jumps ends, the cut goes on along the weakest edges.
+ */
+export async function cutAtJumps(
+  context: Context,
+  region: number[],
+  jumps: number[][],
+  neighbours: Map<number, number[]>,
+  similarities: Similarity[],
+): Promise<number[][]> {
+  const place = new Map(region.map((point, k) => [point, k]));
+  const inner = jumps.filter((ends) => ends.every((point) => place.has(point)));
+  if (inner.length === 0) return [region];
+  const weights = region.map(() => region.map(() => 0));
+  const join = (a: number, b: number, weight: number): void => {
+    weights[place.get(a)!][place.get(b)!] = weights[place.get(b)!][place.get(a)!] = weight;
+  };
+  for (const a of region)
+    for (const b of neighbours.get(a)!.filter((point) => place.has(point)))
+      join(
+        a,
+        b,
+        Math.max(LEAST_WEIGHT, Math.min(...similarities.map((similarity) => similarity[a][b] || 0))),
+      );
+  for (const [a, b] of inner) join(a, b, -1);
+  const { fiedler } = await partition(context, weights);
+  // The level that parts the most jumps and, of those, lies nearest to zero.
+  const isParted = (level: number, ends: number[]): boolean => {
+    const [a, b] = ends.map((point) => fiedler[place.get(point)!] > level);
+    return a !== b;
+  };
+  const level = best(
+    [0, ...fiedler],
+    (x) => inner.filter((ends) => isParted(x, ends)).length - Math.abs(x) / 2,
+  );
+  const sides = [true, false].map((side) => region.filter((_, k) => fiedler[k] > level === side));
+  if (sides.some(({ length }) => length === 0)) return [region];
+  return (
+    await context.map(sides, 1, (side) => cutAtJumps(context, side, inner, neighbours, similarities))
+  ).flat();
+}
+
+/** Samples of each side that a machine is trained on. */
+const SAMPLES = 1500;
+
+/** A probe that sees what the survey cannot, with its graph. */
+export interface Witness {
+  evidence: Evidence;
+  similarity: Similarity;
+}
+
+/** Cuts a region where a probe's graph falls in two, and the machine between the two has a formula for it. */
+export async function cutByGraphs(region: number[], witnesses: Witness[], nu: number): Promise<number[][]> {
+  for (const { evidence, similarity } of region.length > 1 ? witnesses : []) {
+    const { context, features } = evidence;
+    const fiedler = await fiedlerOn(context, similarity, region);
+    const middle = (Math.min(...fiedler) + Math.max(...fiedler)) / 2;
+    const sides = [true, false].map((side) => region.filter((_, k) => fiedler[k] > middle === side));
+    if (!(between(similarity, sides[0], sides[1]) < ALIKE)) continue;
+    const classes = sides.map((points) => rowsOf(features, points, SAMPLES));
+    const [machine] = await train(context, features, classes, [range(2)], { nu, support: true });
+    const C = new Coefficients(context, features, machine);
+    const findings = await interpret(
+      evidence,
+      C,
+      sides.map((points) => ({ name: "", points })),
+    );
+    if (findings.some(({ kind }) => kind === "constraint" || features.probe.kernel === "linear"))
+      return (await context.map(sides, 1, (side) => cutByGraphs(side, witnesses, nu))).flat();
+  }
+  return [region];
+}

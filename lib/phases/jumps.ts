@@ -1,0 +1,104 @@
+/**
+ * Finds where a mean jumps between two points A and B. Along the straight path from β_A H_A to β_B H_B,
+ * X = β_B H_B − β_A H_A obeys d⟨X⟩/ds = −Var X. So its change is the mean of its variance on the way.
+ */
+import type { Native } from "../core/addon.ts";
+import type { Context } from "../core/context.ts";
+import { keyOf, seedOf } from "../core/keys.ts";
+import * as m from "../core/numbers.ts";
+import { siteCount } from "../lattice/lattice.ts";
+import { modelOf } from "../model/model.ts";
+import type { Study } from "../study/schema.ts";
+import { sampleWidth } from "../study/space.ts";
+import { JUMP, MACROSCOPIC, TWO_PEAKS } from "../survey/criteria.ts";
+import { reserveSize } from "../survey/reserve.ts";
+import type { Surveyor } from "../survey/survey.ts";
+
+/** X on the samples of A, of B, of random spins and, if there is one, of the point between. */
+export interface Contrast {
+  ends: [m.Vector, m.Vector];
+  random: m.Vector;
+  middle?: m.Vector;
+  sites: number;
+}
+
+/**
+ * - `jump`: the variance on the way must be far above that at both ends, and above any that independent spins have.
+ * - `steep`: only the first, so a crossover of nearly free spins could do the same.
+ */
+export type Step = "jump" | "steep" | undefined;
+
+export function stepOf({ ends, random, middle, sites }: Contrast): Step {
+  const change = Math.abs(m.mean(ends[0]) - m.mean(ends[1]));
+  const free = m.variance(random);
+  if (change <= JUMP * Math.max(...ends.map(m.variance)) || change < MACROSCOPIC * Math.sqrt(sites * free))
+    return undefined;
+  if (middle) {
+    // The point between must hold both sides, or else it shows a smooth way across.
+    const centre = m.mean(middle);
+    const fourth = m.mean(Array.from(middle, (x) => (x - centre) ** 4));
+    if (!(fourth < TWO_PEAKS * m.variance(middle) ** 2 && m.variance(middle) > change)) return undefined;
+  }
+  return change > free ? "jump" : "steep";
+}
+
+/** The systems that are held at once have about this many sites. */
+const HELD_SITES = 2 ** 21;
+
+/** The step along each path, which is two points or three in a row. Needs the couplings and T. */
+export async function stepsAlong(
+  context: Context,
+  surveyor: Surveyor,
+  model: Study["model"],
+  paths: number[][],
+): Promise<Step[]> {
+  const { points, reserve, settings } = surveyor;
+  const { space } = settings;
+  if (settings.isAssumed || model.gauge || !points.every(({ T }) => T > 0)) return paths.map(() => undefined);
+  const [sites, hamiltonians] = [siteCount(space.lattice), points.map(modelOf(space, model))];
+  const keys = hamiltonians.map(({ couplings }) => keyOf(couplings));
+  const systems = new Map<string, Native.System>();
+  const random = new Float32Array(reserveSize(space) * sampleWidth(space));
+  await context.workers.randomize(
+    { count: sites, components: space.dimension, proper: false },
+    seedOf("jumps"),
+    random,
+  );
+
+  // The samples of each point, and then random spins, under the Hamiltonians of some others.
+  const wanted = [...points, {}].map(() => new Map<string, number>());
+  for (const path of paths)
+    for (const point of [...path, points.length])
+      for (const end of [path[0], path.at(-1)!]) wanted[point].set(keys[end], end);
+  const energies = await context.map(wanted, context.threads + 1, async (others, point) => {
+    if (others.size === 0) return {};
+    return context.remember(
+      "energies",
+      keyOf(reserve.parts[point]?.key ?? space, [...others.keys()]),
+      async () => {
+        const spins = point < points.length ? (await reserve.of(point)).spins : random;
+        const found = await context.map([...others], 2, async ([key, other]) => {
+          if (systems.size * sites > HELD_SITES) systems.clear();
+          const { system, scale } = hamiltonians[other];
+          const perSite = await context.workers.energies(m.memo(systems, key, system), spins);
+          return [key, Array.from(perSite, (x) => x * scale * sites)] as const;
+        });
+        return Object.fromEntries(found);
+      },
+    );
+  });
+
+  return paths.map((path) => {
+    const [a, b] = [path[0], path.at(-1)!];
+    const X = (point: number): number[] =>
+      energies[point][keys[b]].map(
+        (energy, s) => energy / points[b].T - energies[point][keys[a]][s] / points[a].T,
+      );
+    return stepOf({
+      ends: [X(a), X(b)],
+      random: X(points.length),
+      middle: path.length > 2 ? X(path[1]) : undefined,
+      sites,
+    });
+  });
+}

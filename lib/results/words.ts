@@ -1,0 +1,66 @@
+/** A phase in words, for the summary and the report. */
+import { rounded } from "../core/numbers.ts";
+import type { PhaseFinding } from "../description/finding.ts";
+import { vectorOf } from "../formulas/write.ts";
+import { position } from "../lattice/lattice.ts";
+import type { PhaseResult, Results } from "./results.ts";
+
+const between = (values: number[]): string =>
+  [
+    ...new Set(
+      [Math.min(...values), Math.max(...values)].map((x) => String(rounded(x, 2)).replace("-", "−")),
+    ),
+  ].join(" to ");
+
+/** Such as "Néel, collinear, cell √2 × √2". */
+export function titleOf({ character, state, findings }: PhaseResult): string {
+  const arms = findings[0]?.wave?.arms ?? 1;
+  return [
+    character,
+    state &&
+      state.cell?.moments[0].moment.length !== 1 &&
+      state.waves?.harmonics[0].real[0].length !== 1 &&
+      state.geometry,
+    arms > 1 && `${arms} arms`,
+    state?.cell && findings.some(({ wave }) => wave?.vector.some(Boolean)) && `cell ${state.cell.size}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export const labelOf = ({ name, secondary }: PhaseFinding): string => (secondary ? `with ${name}` : name);
+
+/** Its value over the phase, and the machine that has it. */
+export function asideOf({ points }: PhaseResult, { values, value, probe, explained }: PhaseFinding): string {
+  const machine = probe ? `; ${probe}, ${Math.round(100 * explained!)}% of C` : "";
+  return between(values ? points.map((point) => values[point]) : [value]) + machine;
+}
+
+/** Where the spins of a formula sit, unless they are just the cell's. */
+export function sitesOf({ space: { lattice } }: Results, { sites = [] }: PhaseFinding): string | undefined {
+  const isCell =
+    sites.length === lattice.basis.length &&
+    sites.every((site, k) => site.every((x, axis) => x === (axis < site.length - 1 ? 0 : k)));
+  if (sites.length === 0) return undefined;
+  const places = sites.map(
+    (site) => vectorOf(position(lattice, site.slice(0, -1), site.at(-1)!).map((x) => rounded(x, 9))).text,
+  );
+  return isCell ? "on the sublattices, in their order" : `at ${places.join(", ")}`;
+}
+
+/** What else there is to say of a phase, a sentence each. */
+export function remarksOn({ breaks, decay, findings }: PhaseResult): string[] {
+  const drift = findings[0]?.wave?.drift;
+  const ends = drift?.toSorted((a, b) => Math.hypot(...a) - Math.hypot(...b)).map((q) => vectorOf(q).text);
+  const exponents =
+    decay?.kind === "algebraic" ? `η = ${between(decay.exponents.map((eta) => Math.max(0.01, eta)))}` : "";
+  return [
+    ends && `q drifts from ${ends[0]} to ${ends.at(-1)}; results.json has it for each point`,
+    breaks && `breaks ${breaks.join(", ")}`,
+    decay?.kind === "finite size" && "spans this lattice, but cannot span an infinite one at T > 0",
+    decay?.kind === "algebraic" &&
+      (breaks
+        ? `correlations decay algebraically, ${exponents}`
+        : `correlations at q = ${vectorOf(decay.wave).text} are algebraic, ${exponents}, and not long-ranged`),
+  ].filter((remark) => typeof remark === "string");
+}

@@ -1,0 +1,67 @@
+/** From samples to what the later stages work on: features, and the survey of each point. */
+import type { Cache, Context } from "../core/context.ts";
+import { extractFeatures, type Features } from "../features/features.ts";
+import { type Surveyed, surveyed } from "../phases/discover.ts";
+import { probesFromSurvey } from "../phases/probes.ts";
+import { Simulation } from "../sampling/simulation.ts";
+import type { Part } from "../sampling/source.ts";
+import { Reserve } from "../survey/reserve.ts";
+import { Settings } from "../survey/setting.ts";
+import { Surveyor } from "../survey/survey.ts";
+import type { Plan } from "./plan.ts";
+
+export interface Measured {
+  /** For each probe. The last entry of its `rows` is the random class. */
+  probes: Features[];
+  /** The samples that the features come from, with the random ones last. */
+  parts: Part[];
+  /** Absent for measurements of quantum states. */
+  survey?: Surveyed;
+}
+
+/** Measurements are no configurations, so they have no reserve. */
+export const reserveOf = ({ source }: Plan, store: Cache): Reserve | undefined =>
+  source.space.shots ? undefined : new Reserve(source, store);
+
+export function surveyorOf({ study, source, probes }: Plan, reserve: Reserve): Surveyor {
+  const { space, points } = source;
+  return new Surveyor(
+    new Settings(space, study.model, probes, points[0], source instanceof Simulation),
+    reserve,
+    points,
+  );
+}
+
+/** Reads `parts` once, for the features of the study's own probes and for the reserve. */
+export function readParts(
+  context: Context,
+  { source, probes }: Plan,
+  parts: Part[],
+  reserve?: Reserve,
+): Promise<Features[]> {
+  const stage = parts.some(({ prepare }) => prepare) ? "sampling" : "reading";
+  return extractFeatures(context, stage, source.space, parts, probes, reserve);
+}
+
+/** `parts` are the source's, perhaps by way of a folder. */
+export async function measure(
+  context: Context,
+  plan: Plan,
+  parts: Part[],
+  reserve: Reserve | undefined,
+): Promise<Measured> {
+  const { source, probes, random } = plan;
+  const all = probes.length > 0 ? [...parts, ...random] : parts;
+  const own = await readParts(context, plan, all, reserve);
+  if (!reserve) return { probes: own, parts: all };
+
+  const surveyor = surveyorOf(plan, reserve);
+  const survey = surveyed(surveyor, await surveyor.surveys(context));
+  if (probes.length > 0) return { probes: own, parts: all, survey };
+  const kept = [...reserve.parts, ...random];
+  return {
+    probes: await extractFeatures(context, "features", source.space, kept, probesFromSurvey(survey)),
+    parts: kept,
+    survey,
+  };
+}

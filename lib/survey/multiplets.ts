@@ -1,0 +1,154 @@
+/**
+ * Splits the amplitudes at one wave into the group's representations. Every sample's peak is first carried
+ * to the same arm. The eigenspaces of ⟨A Aᵀ⟩, averaged over the group, are then the representations.
+ */
+import { eigenpairs, overlaps, projectorOn, vectorsOf } from "../core/algebra.ts";
+import type { Context } from "../core/context.ts";
+import * as m from "../core/numbers.ts";
+import type { Carrier } from "./action.ts";
+import { luckOf, type Profile, type Reach, reachOf } from "./correlation.ts";
+import { BRAGG, LACKING } from "./criteria.ts";
+import type { Spectrum } from "./spectrum.ts";
+import { armsOf, type Candidate, littleGroup, opposite } from "./waves.ts";
+
+/** One wave vector of a sample, and its amplitude there. */
+export interface Arm {
+  q: number[];
+  amplitude: Float64Array;
+}
+
+export interface Multiplet {
+  spectrum: Spectrum;
+  candidate: Candidate;
+  /** An orthonormal basis of one copy, at the first arm of the star. */
+  basis: Float64Array[];
+  reach: Reach;
+  /** Whether each sample has it. */
+  holders: boolean[];
+}
+
+/** The directions along which the decay is measured: those with the most weight beside the peak. */
+const DIRECTIONS = 3;
+
+/** Takes the amplitude at a wave vector of the grid to the first arm of the star, or as near to it as can be. */
+export function carriersOf({ action, torus }: Spectrum, { wave }: Candidate): (index: number) => Carrier {
+  const known = new Map<string, Carrier>();
+  return (index) =>
+    m.memo(known, String(index), () => {
+      const q = torus.wave(index);
+      const move = m.best(
+        action.moves,
+        ({ matrix }) =>
+          -m.rounded(torus.length(m.apply(matrix, q).map((x, k) => m.folded(x - wave.star[0][k]))) + 1, 9),
+      );
+      return action.carrier(move, q);
+    });
+}
+
+/** The neighbours of a peak along each direction, the stronger first. */
+function flanksOf({ torus, power, hasHole }: Spectrum, peak: number): number[] {
+  return torus
+    .around(peak)
+    .map((pair) => (hasHole && pair.includes(0) ? pair.map(() => pair[0] + pair[1]) : pair))
+    .map((pair) => pair.toSorted((a, b) => power.mean[b] - power.mean[a]))
+    .toSorted((a, b) => m.sum(b.map((k) => power.mean[k])) - m.sum(a.map((k) => power.mean[k])))
+    .slice(0, DIRECTIONS)
+    .flat();
+}
+
+/** The eigenspaces of the symmetrised second moment of amplitudes at the first arm, the strongest first. */
+export async function eigenspaces(
+  context: Context,
+  { action }: Spectrum,
+  { wave }: Candidate,
+  amplitudes: m.Vector[],
+): Promise<{ power: number; basis: Float64Array[] }[]> {
+  const [q] = wave.star;
+  const moment = action.symmetrised(await projectorOn(context, amplitudes), q, littleGroup(action.moves, q));
+  const pairs = await eigenpairs(context, moment);
+  let level = Infinity;
+  return m
+    .groupBy(pairs, ({ value }) => (level - value > 1e-9 * pairs[0].value ? (level = value) : level))
+    .map((same) => ({ power: (2 * same[0].value) / amplitudes.length, basis: vectorsOf(same) }));
+}
+
+/** The representations at a wave whose peak is higher than random spins'. */
+export async function multipletsOf(
+  context: Context,
+  spectrum: Spectrum,
+  candidate: Candidate,
+): Promise<Multiplet[]> {
+  const { action, torus, folds } = spectrum;
+  const { peaks, members } = candidate;
+  const [carrierAt, flanks] = [carriersOf(spectrum, candidate), new Map<string, number[]>()];
+  const raw = await spectrum.amplitudes(
+    context,
+    peaks.map((peak) => m.memo(flanks, String(peak), () => [peak, ...flanksOf(spectrum, peak)])),
+  );
+  // By sample, place in the profile, and copy.
+  const carried = raw.map((own, s) =>
+    own.map((amplitude) => action.split(amplitude).map(carrierAt(peaks[s]).forth)),
+  );
+  const spaces = (
+    await eigenspaces(
+      context,
+      spectrum,
+      candidate,
+      carried.flatMap(([centre]) => centre),
+    )
+  ).filter(({ power }) => power > BRAGG);
+  const along = await overlaps(
+    context,
+    spaces.flatMap(({ basis }) => basis),
+    carried.flat(2),
+  );
+  const pairOf = (index: number): number => Math.min(index, torus.indexOf(opposite(torus.wave(index))));
+  const chosen = peaks.map(pairOf);
+
+  return spaces.map(({ basis }) => {
+    const [places, rows] = [raw[0].length, along.splice(0, basis.length)];
+    const power = new Float64Array(peaks.length * places);
+    for (const row of rows)
+      for (let k = 0; k < row.length; k++) power[Math.floor(k / action.copies)] += row[k] ** 2;
+    const profiles = folds.map((samples) => {
+      const total = (place: number): number => m.sum(samples.map((s) => power[s * places + place]));
+      return m.range((places - 1) / 2).map((k): Profile => [total(0), total(2 * k + 1), total(2 * k + 2)]);
+    });
+    const centres = peaks.map((_, s) => power[s * places]);
+    const least = LACKING * m.mean(centres);
+    return {
+      spectrum,
+      candidate,
+      basis,
+      reach: reachOf(profiles, luckOf(chosen, members.length, basis.length * action.copies)),
+      holders: centres.map((centre) => centre > least),
+    };
+  });
+}
+
+/** For each of the `samples`, its arms with their part in the multiplet, the strongest first. */
+export async function statesOf(
+  context: Context,
+  multiplet: Pick<Multiplet, "spectrum" | "candidate" | "basis">,
+  samples: number[],
+): Promise<Arm[][]> {
+  const { spectrum, candidate, basis } = multiplet;
+  const { action, torus, power } = spectrum;
+  const arms = samples.map((s) => armsOf(torus, power.samples[s], candidate.members));
+  const carrierAt = carriersOf(spectrum, candidate);
+  const projected = (vector: Float64Array): Float64Array => {
+    const part = new Float64Array(vector.length);
+    for (const pattern of basis)
+      for (let k = 0, overlap = m.dot(pattern, vector); k < part.length; k++) part[k] += overlap * pattern[k];
+    return part;
+  };
+  return (await spectrum.amplitudes(context, arms, samples)).map((amplitudes, s) =>
+    amplitudes
+      .map((amplitude, k) => {
+        const { forth, back } = carrierAt(arms[s][k]);
+        const copies = action.split(amplitude).map((copy) => back(projected(forth(copy))));
+        return { q: torus.wave(arms[s][k]), amplitude: action.joined(copies) };
+      })
+      .toSorted((a, b) => m.norm(b.amplitude) - m.norm(a.amplitude)),
+  );
+}

@@ -1,0 +1,234 @@
+/** The orders of one point: the representations whose correlations reach far, and which of them break something new. */
+import type { Context } from "../core/context.ts";
+import * as m from "../core/numbers.ts";
+import { periodOf, translationsFor } from "../lattice/magnetic-cell.ts";
+import type { Symmetries } from "../model/symmetry.ts";
+import { algebraicExponent, type Reach } from "./correlation.ts";
+import { KEPT, LOCKING_PERIOD, MOST, PART, SHORT, SPANNING } from "./criteria.ts";
+import type { Family } from "./families.ts";
+import { type Multiplet, statesOf } from "./multiplets.ts";
+import { overlapsOf, type Part, spread, stiffnesses, weightOf } from "./residual.ts";
+import { isPinned, isSame, opposite, type Wave, waveAt } from "./waves.ts";
+
+/** What most samples surely have, and what they possibly have. */
+export type Interval = [surely: number, possibly: number];
+
+/** A representation of the model's group at one wave, with the reach of its correlations. */
+export interface Order extends Pick<Family, "rank" | "form" | "units"> {
+  /** Its family's number among those of the point's setting. */
+  family: number;
+  tensors: number[][];
+  /** An orthonormal basis of its amplitudes at the first arm of the star. */
+  patterns: number[][];
+  wave: Wave;
+  /** The stars that the samples chose, by their first arms, the most frequent first. */
+  choices: number[][];
+  reach: Reach;
+  /** The share of the samples that have it. */
+  share: number;
+  /** η, where the correlations decay as r^(−η). */
+  exponent?: number;
+  /** Present if the correlations span the lattice. */
+  state?: {
+    /** Its mean square, relative to the most that its family can hold. */
+    weight: number;
+    /** Whether it breaks a symmetry that the stronger orders keep. */
+    isIndependent: boolean;
+    /** Whether the lattice holds its wave vector in place. */
+    isLocked: boolean;
+    /** The pairs ±q in one sample. */
+    arms: Interval;
+    /** The spin directions that a dipolar order uses: 1 if it is collinear. */
+    directions?: Interval;
+  };
+}
+
+export interface Orders {
+  orders: Order[];
+  /** Whether most samples have an order that spans the lattice. */
+  isOrdered: boolean;
+  /**
+   * For a commensurate dipolar state: the share of the group's discrete operations that it keeps, and of
+   * those that leave the spins alone.
+   */
+  kept?: Interval[];
+}
+
+/** The samples whose states are looked at in detail. */
+const STATES = 12;
+
+export const spans = ({ reach }: { reach: Reach }): boolean => reach.value > SPANNING;
+
+const intervalOf = (count: (level: "surely" | "possibly") => number[]): Interval => [
+  m.quantile(count("surely"), 1 - MOST),
+  m.quantile(count("possibly"), MOST),
+];
+
+/** How many of each sample's values count, relative to its first. */
+const counted = (lists: number[][]): Interval =>
+  intervalOf((level) => lists.map((values) => values.filter((x) => x >= PART[level] * values[0]).length));
+
+function exponentOf({
+  spectrum: { torus, power },
+  candidate: { wave, peaks },
+  reach,
+}: Multiplet): number | undefined {
+  const [q] = wave.star;
+  if (q.length !== 2 || reach.value < SHORT || !isPinned(wave) || !torus.isOnGrid(q)) return undefined;
+  const shortest = Math.min(...torus.steps.map((step) => torus.length(step)));
+  const steps = torus.steps.filter((step) => torus.length(step) < 1.01 * shortest);
+  const profile = [0, 1, 2].map((distance) =>
+    m.mean(
+      [...new Set(peaks)].flatMap((peak) =>
+        [...steps, ...steps.map(opposite)].map(
+          (step) => power.mean[torus.indexOf(torus.wave(peak).map((x, k) => x + distance * step[k]))],
+        ),
+      ),
+    ),
+  );
+  return algebraicExponent(profile, periodOf(steps[0]));
+}
+
+function orderOf(multiplet: Multiplet, family: number): Order {
+  const { spectrum, candidate, basis, reach, holders } = multiplet;
+  const { action, torus } = spectrum;
+  const { rank, form, units, tensors } = action.family;
+  const chosen = m.groupBy(candidate.peaks, Number).map((same) => ({
+    count: same.length,
+    wave: isPinned(candidate.wave) ? candidate.wave : waveAt(action.moves, torus.wave(same[0])),
+  }));
+  const choices = m
+    .groupBy(chosen, ({ wave }) => wave.star[0].map((x) => x.toFixed(7)).join())
+    .map((same) => ({ q: same[0].wave.star[0], count: m.sum(same.map(({ count }) => count)) }))
+    .filter(({ count }, _, all) => count >= PART.possibly * Math.max(...all.map((each) => each.count)))
+    .toSorted((a, b) => b.count - a.count);
+  return {
+    rank,
+    form,
+    units,
+    family,
+    tensors: tensors.map((tensor) => Array.from(tensor)),
+    patterns: action.expanded(basis).map((pattern) => Array.from(pattern)),
+    wave: candidate.wave,
+    choices: choices.map(({ q }) => q),
+    reach,
+    share: holders.filter(Boolean).length / holders.length,
+    exponent: exponentOf(multiplet),
+  };
+}
+
+/** A spanning order, with what each of a few samples has of it. */
+export interface Spanning {
+  order: Order;
+  multiplet: Multiplet;
+  parts: Part[];
+}
+
+/** Whether the lattice fits the wave, so that its operations map the state onto its own wave vectors. */
+export function isCommensurate({ order: { wave, choices }, multiplet }: Spanning): boolean {
+  const isShort =
+    choices.length === 1 && isSame(choices[0], wave.star[0]) && periodOf(choices[0]) <= LOCKING_PERIOD;
+  return (isPinned(wave) || isShort) && wave.star.every((q) => multiplet.spectrum.torus.isOnGrid(q));
+}
+
+/** The translations to try on a state, or none if it is not commensurate. */
+export function translationsOn(orders: Spanning[]): number[][] | undefined {
+  const waves = orders.flatMap(({ order }) => order.wave.star);
+  return orders.every(isCommensurate) && periodOf(waves.flat()) <= 6 ? translationsFor(waves) : undefined;
+}
+
+/** Whether, in most samples, `next` changes under an operation that leaves the `stronger` orders as they are. */
+function breaksMore(group: Symmetries, stronger: Spanning[], next: Spanning): boolean {
+  const all = [...stronger, next];
+  const isDipolar = all.every(({ order }) => order.rank === 1);
+  const translations = isDipolar ? translationsOn(all) : undefined;
+  const verdicts = next.parts.map((_, s) => {
+    const [before, after] = [stronger, all].map((orders) => orders.map(({ parts }) => parts[s]));
+    const free = (parts: Part[], limit: number): number => stiffnesses(parts).filter((x) => x < limit).length;
+    if (free(after, PART.surely) < free(before, PART.possibly)) return true;
+    if (!isDipolar) return false;
+    const [then, now] = [before, after].map((parts) =>
+      overlapsOf(group, parts, translations).flatMap(({ turned }) => turned),
+    );
+    return then.some((overlap, k) => overlap > KEPT.surely && now[k] < KEPT.possibly);
+  });
+  return verdicts.filter(Boolean).length >= MOST * verdicts.length;
+}
+
+function keptBy(group: Symmetries, dipolar: Spanning[]): Interval[] | undefined {
+  const translations = dipolar.length ? translationsOn(dipolar) : undefined;
+  if (!translations) return undefined;
+  const all = dipolar[0].parts.map((_, s) =>
+    overlapsOf(
+      group,
+      dipolar.map(({ parts }) => parts[s]),
+      translations,
+    ),
+  );
+  const isPlain = group.combined.map(({ spin }) => m.isClose(spin, m.identity(3), 1e-9));
+  return [
+    all.map((overlaps) => overlaps.flatMap(({ turned }) => turned)),
+    all.map((overlaps) => overlaps.filter(({ operation }) => isPlain[operation]).map(({ plain }) => plain)),
+  ].map((lists) =>
+    intervalOf((level) => lists.map((list) => list.filter((x) => x > KEPT[level]).length / list.length)),
+  );
+}
+
+/** `families` holds the multiplets of each family. Also returns the spanning orders, the primary one first. */
+export async function ordersOf(
+  context: Context,
+  group: Symmetries,
+  families: Multiplet[][],
+): Promise<Orders & { spanning: Spanning[] }> {
+  const all = families.flatMap((multiplets, family) =>
+    multiplets
+      .filter(({ reach }) => reach.value > SHORT / 2)
+      .map((multiplet) => ({ multiplet, order: orderOf(multiplet, family) })),
+  );
+  const far = all.filter(({ order }) => spans(order));
+  const count = far[0]?.multiplet.holders.length ?? 0;
+  const holders = m.range(count).filter((s) => far.some(({ multiplet }) => multiplet.holders[s]));
+  const samples = holders.filter((_, k) => k % Math.ceil(holders.length / STATES) === 0);
+
+  const spanning = await context.map(far, 1, async ({ order, multiplet }): Promise<Spanning> => {
+    const { action, torus } = multiplet.spectrum;
+    const parts = (await statesOf(context, multiplet, samples)).map((arms) => ({ action, arms }));
+    const directions = order.rank === 1 ? counted(parts.map(spread)) : undefined;
+    const weights = parts.map(({ arms }) => m.sum(arms.map(weightOf)));
+    order.state = {
+      weight: m.mean(weights) / torus.cells / action.family.saturation,
+      isIndependent: false,
+      // A turn of the spins slides a spiral along at no cost, so only a collinear wave locks.
+      isLocked:
+        isPinned(order.wave) || (isCommensurate({ order, multiplet, parts }) && directions?.[1] === 1),
+      arms: counted(parts.map(({ arms }) => arms.map(({ amplitude }) => m.norm(amplitude) ** 2))),
+      directions,
+    };
+    return { order, multiplet, parts };
+  });
+  const isOnSite = ({ order }: Spanning): number => Number(order.form === "traceless");
+  spanning.sort(
+    (a, b) =>
+      a.order.rank - b.order.rank ||
+      isOnSite(b) - isOnSite(a) ||
+      b.order.state!.weight - a.order.state!.weight,
+  );
+  const independent: Spanning[] = [];
+  for (const next of spanning)
+    if (independent.length === 0 || breaksMore(group, independent, next)) {
+      next.order.state!.isIndependent = true;
+      independent.push(next);
+    }
+  return {
+    orders: [
+      ...spanning.map(({ order }) => order),
+      ...all.map(({ order }) => order).filter((order) => !spans(order)),
+    ],
+    isOrdered: count > 0 && holders.length >= MOST * count,
+    kept: keptBy(
+      group,
+      spanning.filter(({ order }) => order.rank === 1 && order.share >= MOST),
+    ),
+    spanning,
+  };
+}

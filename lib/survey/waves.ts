@@ -1,0 +1,139 @@
+/** Finds the wave vectors at which a family's samples peak. */
+import * as m from "../core/numbers.ts";
+import type { Torus } from "../lattice/torus.ts";
+import type { Move } from "./action.ts";
+import { BRAGG, PART } from "./criteria.ts";
+
+/** Wave vectors that the group relates, in units of the primitive reciprocal vectors. */
+export interface Wave {
+  /** One of each ±q, in a standard order. The first stands for all. */
+  star: number[][];
+  /** Projects on the directions in which the first can move and keep its symmetry. Zero if symmetry pins it. */
+  freedom: m.Matrix;
+}
+
+/** |A(q)|², summed over a family, for each sample and for their mean. */
+export interface Power {
+  samples: Float32Array[];
+  mean: Float32Array;
+}
+
+/** A wave, and the grid's wave vectors that count as it. */
+export interface Candidate {
+  wave: Wave;
+  members: number[];
+  /** Where each sample is strongest among them. */
+  peaks: number[];
+}
+
+export const isPinned = ({ freedom }: Wave): boolean => m.largest(freedom.flat()) < 1e-9;
+export const isSame = (q: number[], other: number[]): boolean =>
+  q.every((x, k) => Math.abs(m.folded(x - other[k])) < 1e-9);
+export const opposite = (q: number[]): number[] => q.map((x) => -x);
+
+export const littleGroup = (moves: Move[], q: number[]): Move[] =>
+  moves.filter(({ matrix }) => isSame(m.apply(matrix, q), q));
+
+function freedomOf(moves: Move[], q: number[]): m.Matrix {
+  const little = littleGroup(moves, q);
+  return m.scaled(little.map(({ matrix }) => matrix).reduce(m.plus), 1 / little.length);
+}
+
+export function waveAt(moves: Move[], q: number[]): Wave {
+  const images = moves
+    .map(({ matrix }) => m.apply(matrix, q).map((x) => (Math.abs(m.folded(x)) < 1e-9 ? 0 : m.modulo(x, 1))))
+    .toSorted((a, b) => a.map((x, k) => x - b[k]).find((x) => Math.abs(x) > 1e-9) ?? 0);
+  const star: number[][] = [];
+  for (const image of images)
+    if (!star.some((known) => isSame(known, image) || isSame(known, opposite(image)))) star.push(image);
+  return { star, freedom: freedomOf(moves, star[0]) };
+}
+
+/** The wave at q or, if the grid misses one that symmetry pins within a step of it, that one. */
+function nearestWave(torus: Torus, moves: Move[], q: number[]): Wave {
+  // The points that a crystal's operations pin have these periods.
+  const pinned = [1, 2, 3, 4, 6]
+    .map((period) => q.map((x) => Math.round(period * x) / period))
+    .filter((near) => torus.apart(near, q) < 1 - 1e-9 && m.largest(freedomOf(moves, near).flat()) < 1e-9);
+  return waveAt(moves, pinned.length ? m.best(pinned, (near) => -torus.apart(near, q)) : q);
+}
+
+/**
+ * A pinned wave has its star, or the grid's points around it. Any other is free to slide, and frozen
+ * chains choose different ones, so it has all of about its length.
+ */
+export function membersOf(torus: Torus, wave: Wave): number[] {
+  if (isPinned(wave)) {
+    const around = wave.star.flatMap((q) => {
+      const nearest = torus.indexOf(q);
+      const all = torus.isOnGrid(q) ? [nearest] : [nearest, ...torus.around(nearest).flat()];
+      return all.filter((index) => torus.apart(torus.wave(index), q) < 1 - 1e-9);
+    });
+    return [...new Set(around)];
+  }
+  const { lengths } = torus;
+  const length = lengths[torus.indexOf(wave.star.find((q) => torus.isOnGrid(q))!)];
+  const reach = 1.5 * Math.min(...torus.steps.map((step) => torus.length(step)));
+  const members: number[] = [];
+  for (let index = 1; index < lengths.length; index++)
+    if (Math.abs(lengths[index] - length) < reach) members.push(index);
+  return members;
+}
+
+function strongest(power: Float32Array, members: number[]): number {
+  let top = members[0];
+  for (const index of members) if (power[index] > power[top]) top = index;
+  return top;
+}
+
+/** The peaks of one sample among the members, the strongest first, one of each ±q. */
+export function armsOf(torus: Torus, power: Float32Array, members: number[]): number[] {
+  const least = PART.possibly * power[strongest(power, members)];
+  const arms: number[] = [];
+  for (const index of members.filter((k) => power[k] >= least).toSorted((a, b) => power[b] - power[a])) {
+    const q = torus.wave(index);
+    const isNew = (arm: number): boolean =>
+      [q, opposite(q)].every((near) => torus.apart(torus.wave(arm), near) > 1 + 1e-9);
+    if (arms.every(isNew) && arms.push(index) === MOST_ARMS) break;
+  }
+  return arms;
+}
+
+const MOST_ARMS = 8;
+/** Only the highest values of the mean power are looked at. */
+const HIGHEST = 96;
+
+/** Up to `most` waves that could be Bragg peaks, the sharpest first. With 0, only q = 0 is tried. */
+export function candidatesOf(
+  torus: Torus,
+  moves: Move[],
+  { samples, mean }: Power,
+  most: number,
+): Candidate[] {
+  const least = most ? m.quantile(mean, Math.max(0, 1 - HIGHEST / mean.length)) : Infinity;
+  const maxima: { index: number; excess: number }[] = [];
+  for (let index = 0, left = 2 * HIGHEST; index < mean.length && left > 0; index++) {
+    if (index > 0 && (mean[index] < least || mean[index] === 0 || left-- === 0)) continue;
+    const sides = torus.around(index).map((pair) => pair.map((k) => mean[k]));
+    const excess = mean[index] - Math.max(...sides.map(m.mean));
+    if (sides.flat().every((side) => side <= 1.001 * mean[index])) maxima.push({ index, excess });
+  }
+
+  const [found, taken] = [[] as Candidate[], new Set<number>()];
+  for (const { index } of maxima.toSorted((a, b) => b.excess - a.excess)) {
+    if (taken.has(index)) continue;
+    const wave = nearestWave(torus, moves, torus.wave(index));
+    const members = membersOf(torus, wave).filter((member) => !taken.has(member));
+    if (members.length === 0) continue;
+    const peaks = samples.map((power) => strongest(power, members));
+    // Half of an order's peak stands above its neighbours, even if it falls between two of the grid's points.
+    const excess = samples.map((power, s) => {
+      const sides = torus.around(peaks[s]).map(([a, b]) => (power[a] + power[b]) / 2);
+      return power[peaks[s]] - m.mean(sides);
+    });
+    if (!(m.mean(excess) > BRAGG / 2)) break;
+    for (const member of members) taken.add(member);
+    if (found.push({ wave, members, peaks }) >= most) break;
+  }
+  return found;
+}
