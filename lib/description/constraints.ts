@@ -238,7 +238,7 @@ export async function constraintFindings(subject: Subject): Promise<PhaseFinding
     );
   });
   return formulas.map(([{ unit, violation, ...formula }]) => {
-    const values = everywhere.map((each) => violation(each.get(unit)![0]));
+    const values = everywhere.map((each) => Math.max(0, violation(each.get(unit)![0])));
     return {
       ...formula,
 

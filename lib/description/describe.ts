@@ -2,7 +2,7 @@
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
 import { type Formula, notationOf } from "../formulas/write.ts";
-import { doubtsOf, hasOrder, LEVELS } from "../phases/compare.ts";
+import { clearestOf, hasOrder, LEVELS } from "../phases/compare.ts";
 import type { Surveyed } from "../phases/discover.ts";
 import { MACROSCOPIC, PART } from "../survey/criteria.ts";
 import type { Spanning } from "../survey/orders.ts";
@@ -33,18 +33,6 @@ export interface Description {
   decay?: Decay;
   /** Whether the lattice's size does not fit the order, so that every sample is twisted or has a wall. */
   isFrustratedBySize?: boolean;
-}
-
-/** Among the ordered points with the phase's usual group, the strongest of those with the fewest doubts. */
-function clearestOf({ traits }: Surveyed, points: number[]): number {
-  const ordered = points.filter((point) => hasOrder(traits[point]));
-  const [usual] = m
-    .groupBy(
-      ordered.length > points.length / 2 ? ordered : points,
-      (point) => `${traits[point].symmetry} ${hasOrder(traits[point])}`,
-    )
-    .toSorted((a, b) => b.length - a.length);
-  return m.best(usual, (point) => (traits[point].orders[0]?.state?.weight ?? 0) - doubtsOf(traits[point]));
 }
 
 function orderDecay(subject: Subject, spanning: Spanning[], wave: number[]): Decay | undefined {
@@ -91,7 +79,7 @@ function inducedFinding({ points, surveys, surveyor }: Subject): PhaseFinding[] 
       ...formula,
 
       name: "induced moment",
-      ...notationOf(formula, space),
+      ...notationOf(formula, space, "m"),
       spontaneous: false,
       normalization: isAxial ? "the mean, per site" : "the length of the mean, per site",
       values,
@@ -106,8 +94,6 @@ async function describeOrder(subject: Subject): Promise<Description> {
   const { context, surveyor, clearest } = subject;
   const { space, torus } = surveyor.settings;
   const { spanning } = await surveyor.orders(context, clearest, await surveyor.reserve.of(clearest));
-  const findings = await orderFindings(subject, notable(subject, spanning));
-  const [{ name, wave }] = findings;
   const [{ order: primary }] = spanning;
   const isMissed = (q: number[]): boolean =>
     m
@@ -115,12 +101,19 @@ async function describeOrder(subject: Subject): Promise<Description> {
       .some(
         (x, axis) => space.lattice.periodic[axis] && Math.abs(m.folded(x * space.lattice.size[axis])) > 1e-6,
       );
+  const isFrustratedBySize = isPinned(primary.wave) && primary.wave.star.every(isMissed);
+  // A twist or a wall that the size forces in brings weak orders of its own.
+  const isGenuine = ({ order: { rank, state } }: Spanning): boolean =>
+    !isFrustratedBySize || state!.weight > PART.possibly * primary.state!.weight ** (rank / primary.rank);
+  const genuine = spanning.filter(isGenuine);
+  const findings = await orderFindings(subject, notable(subject, genuine));
+  const [{ name, wave }] = findings;
   const common = {
-    breaks: brokenBy(subject, spanning),
-    decay: orderDecay(subject, spanning, wave!.vector),
-    ...(isPinned(primary.wave) && primary.wave.star.every(isMissed) && { isFrustratedBySize: true }),
+    breaks: brokenBy(subject, genuine),
+    decay: orderDecay(subject, genuine, wave!.vector),
+    ...(isFrustratedBySize && { isFrustratedBySize }),
   };
-  const dipolar = spanning.filter(
+  const dipolar = genuine.filter(
     ({ order }) => order.rank === 1 && space.vectors === 1 && LEVELS.possibly(order),
   );
   if (dipolar.length === 0) {
@@ -160,7 +153,7 @@ export async function describePhase(
   survey: Surveyed,
   points: number[],
 ): Promise<Description> {
-  const subject = { ...survey, context, points, clearest: clearestOf(survey, points) };
+  const subject = { ...survey, context, points, clearest: clearestOf(survey.traits, points) };
   const induced = inducedFinding(subject);
   if (hasOrder(survey.traits[subject.clearest])) {
     const description = await describeOrder(subject);
@@ -168,7 +161,12 @@ export async function describePhase(
   }
   const constraints = await constraintFindings(subject);
   return {
-    character: constraints.length > 0 ? "spin liquid" : "paramagnet",
+    character:
+      constraints.length > 0
+        ? "spin liquid"
+        : Math.abs(induced[0]?.value) > 1 / 2
+          ? "polarised paramagnet"
+          : "paramagnet",
     findings: [...constraints, ...induced],
     decay: criticalDecay(subject),
   };

@@ -1,9 +1,9 @@
 /** Names an ordered state by its properties alone. */
 import * as m from "../core/numbers.ts";
 import { type Lattice, shellBonds } from "../lattice/lattice.ts";
-import { periodOf } from "../lattice/magnetic-cell.ts";
+import { periodOf, translationsFor } from "../lattice/magnetic-cell.ts";
 import { isSame, opposite } from "../survey/waves.ts";
-import { directionsOf, type Harmonic, type Texture } from "./state.ts";
+import { directionsOf, type Harmonic, momentAt, type Texture } from "./state.ts";
 
 /** ⟨m_i·m_j⟩ over the cells, between a sublattice and one that lies `offset` away. */
 function correlation(harmonics: Harmonic[], from: number, to: number, offset: number[]): number {
@@ -21,6 +21,24 @@ function correlation(harmonics: Harmonic[], from: number, to: number, offset: nu
 const NEAR = 0.25 / 2;
 
 const isUniform = ({ q }: Harmonic): boolean => m.largest(q.map(m.folded)) < 1e-9;
+
+/** Such as "up-up-down", for collinear moments of about one length. */
+function sequenceOf(harmonics: Harmonic[]): string | undefined {
+  const { q } = harmonics[0];
+  const turns = (cell: number[]): number => m.modulo(m.dot(q, cell) + 1e-9, 1);
+  const moments = translationsFor([q])
+    .toSorted((a, b) => turns(a) - turns(b))
+    .map((cell) => momentAt(harmonics, [...cell, 0]));
+  const axis = m.best(moments, m.norm);
+  const signs = moments.map((moment) => m.dot(moment, axis) / m.dot(axis, axis));
+  if (signs.some((sign) => Math.abs(sign) < 1 / 3)) return undefined;
+  const majority = Math.sign(m.sum(signs.map(Math.sign))) || 1;
+  const words = signs.map((sign) => (sign * majority > 0 ? "up" : "down"));
+  return words
+    .map((_, start) => [...words.slice(start), ...words.slice(0, start)].join("-"))
+    .toSorted()
+    .at(-1);
+}
 
 /** `noise` is the relative weight below which a spin direction does not count. */
 export function textureName(
@@ -69,5 +87,9 @@ export function textureName(
     return canted("120°");
   const period = periodOf(primary[0].q);
   if (period === 1) return own === 1 ? canted("antiferromagnetic") : "non-collinear antiferromagnetic";
-  return own === 1 && period === 2 ? canted("stripe") : `period-${period}`;
+  if (own === 1 && period === 2)
+    return canted(origin.length === 2 && m.mean(cosines) > NEAR ? "zigzag" : "stripe");
+  return (
+    (all === 1 && lattice.basis.length === 1 && sequenceOf([...harmonics, induced])) || `period-${period}`
+  );
 }

@@ -44,7 +44,7 @@ export function notable(subject: Subject, spanning: Spanning[]): Spanning[] {
   const isWorthIt = ({ rank, form, state }: Order): boolean =>
     state!.isIndependent ||
     (rank === 1
-      ? state!.weight > PART.surely * primary.state!.weight
+      ? state!.weight > PART.possibly * primary.state!.weight
       : form !== "traceless" || primary.rank > 1 || traits[clearest].symmetry[0] === 0);
   const isCommon = (order: Order): boolean =>
     order === primary ||

@@ -1,5 +1,5 @@
 /** Writes a formula as text and as LaTeX. */
-import { factorial, groupBy, mean, product, range } from "../core/numbers.ts";
+import { factorial, groupBy, mean, product, range, rounded } from "../core/numbers.ts";
 import type { Space } from "../study/space.ts";
 import type { Form, Term } from "./channels.ts";
 import type { Coefficient } from "./fit.ts";
@@ -62,12 +62,12 @@ export function orderName({ rank, form, combinations }: Formula, { dimension }: 
 const phaseFactor = (turn?: number): Notation =>
   turn ? both(`e^(2πi·${rational(turn).text}) `, `e^{2\\pi i\\cdot ${rational(turn).latex}}\\,`) : both("");
 
-/** Such as (1/3, 2/3). */
-export const vectorOf = (q: number[]): Notation =>
-  math`(${join(
-    q.map((x) => rational(x)),
-    both(", "),
-  )})`;
+/** Such as (1/3, 2/3), or in decimals if any component needs them. */
+export function vectorOf(q: number[]): Notation {
+  const fractions = q.map((x) => rational(x));
+  const isSimple = fractions.every(({ text }) => !/[.√]/.test(text));
+  return math`(${join(isSimple ? fractions : q.map((x) => symbols(String(rounded(x, 3)).replace("-", "−"))), both(", "))})`;
+}
 
 class Writer {
   readonly #basis: { rank: number; spins: number; axes: number };

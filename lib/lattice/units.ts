@@ -31,14 +31,20 @@ export const distinct = (sets: Site[][]): Unit[] =>
     )
     .map(([unit]) => unit);
 
-/** The units with all their images, a list for each class of equivalent ones. */
+/** The units with all their images, a list for each class of equivalent ones, the nearest to the origin first. */
 export function orbitsOf(units: Unit[], operations: LatticeOperation[]): Unit[][] {
   const seen = new Set<string>();
   return units.flatMap((unit) => {
     if (seen.has(unitName(unit))) return [];
     const images = distinct([unit, ...operations.map((each) => unit.map((site) => movedSite(each, site)))]);
     for (const image of images) seen.add(unitName(image));
-    return [images.toSorted((a, b) => a.map((site, k) => byPlace(site, b[k])).find(Boolean) ?? 0)];
+    const reach = (image: Unit): number =>
+      m.sum(image.flatMap((site) => site.slice(0, -1).map((x) => (x < 0 ? -1.5 * x : x))));
+    return [
+      images.toSorted(
+        (a, b) => reach(a) - reach(b) || (a.map((site, k) => byPlace(site, b[k])).find(Boolean) ?? 0),
+      ),
+    ];
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Context } from "../core/context.ts";
-import { median, range } from "../core/numbers.ts";
+import { median, range, rounded } from "../core/numbers.ts";
 import type { Parameters } from "../study/expression.ts";
 import { type GridLine, gridLines } from "../study/grid.ts";
 import type { Phase } from "../study/sweep.ts";
@@ -17,7 +17,7 @@ export interface Boundary {
   /** The other parameters along this row. */
   at: Parameters;
   value: number;
-  /** The uncertainty: from the last point of one phase to the first of the next, widened to hold every probe's value. */
+  /** The uncertainty: from the last point of one phase to the first of the next. With stated phases, it also holds every probe's value. */
   low: number;
   high: number;
   /** Why the two sides are different phases. Absent in results of tksvm 0.1. */
@@ -151,9 +151,11 @@ export async function boundariesOf(
       at: Object.fromEntries(
         Object.entries(points[line.points[first]]).filter(([name]) => name !== parameter),
       ),
-      value: valueAt(onset !== undefined ? first + onset : stepped ? median(places) : (first + last) / 2),
-      low: valueAt(Math.floor(Math.min(first, ...places))),
-      high: valueAt(Math.ceil(Math.max(last, ...places))),
+      value: valueAt(
+        rounded(onset !== undefined ? first + onset : stepped ? median(places) : (first + last) / 2, 5),
+      ),
+      low: valueAt(Math.floor(Math.min(first, ...(witnesses.jumps ? [] : places)))),
+      high: valueAt(Math.ceil(Math.max(last, ...(witnesses.jumps ? [] : places)))),
       decidedBy,
       placedBy: onset !== undefined ? "correlation length" : stepped ? "Fiedler vector" : "midpoint",
       probes: seen.map(({ name, place }) => ({ name, value: valueAt(place) })),

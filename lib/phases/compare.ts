@@ -27,9 +27,14 @@ export const LEVELS = {
 };
 export type Level = keyof typeof LEVELS;
 
-/** The orders that define the point's phase. */
+/** The orders that define the point's phase. One that a near-critical order of lower rank would imply does not. */
 export const defining = ({ orders }: Traits): Order[] =>
-  orders.filter((order) => order.state?.isIndependent && LEVELS.surely(order));
+  orders.filter(
+    (order) =>
+      order.state?.isIndependent &&
+      LEVELS.surely(order) &&
+      !orders.some((other) => other.rank < order.rank && LEVELS.unclear(other) && !other.state),
+  );
 
 export const hasOrder = (point: Traits): boolean =>
   point.isOrdered && point.orders.some(({ reach }) => reach.low > SPANNING);
@@ -74,6 +79,9 @@ const isTight = (interval: Interval | undefined): boolean =>
 function shapeOf({ kept = [], symmetry }: Traits, { state }: Order): (Interval | undefined)[] {
   return [state!.arms, symmetry[0] > 0 ? state!.directions : undefined, ...kept];
 }
+
+const lacksConstraint = ({ constraints }: Traits, second: Traits): boolean =>
+  constraints.filter(holds).some((own) => !second.constraints.some((other) => isWithin(own, other)));
 
 export class Comparison {
   readonly #torus: Pick<Torus, "apart">;
@@ -160,9 +168,15 @@ export class Comparison {
     if (both((first, second) => this.#lacksOrder(first, second, level)) || both(isOtherShape))
       return "symmetry";
     // Within an ordered phase, a constraint that sets in is no transition.
-    const lacksConstraint = ({ constraints }: Traits, second: Traits): boolean =>
-      constraints.filter(holds).some((own) => !second.constraints.some((other) => isWithin(own, other)));
     return !hasOrder(a) && !hasOrder(b) && both(lacksConstraint) ? "constraint" : undefined;
+  }
+
+  /** Whether `a` has an order, or without one a constraint, that `b` lacks. */
+  exceeds(a: Traits, b: Traits): boolean {
+    if (!hasOrder(a)) return lacksConstraint(a, b);
+    return (defining(a).length ? defining(a) : a.orders.slice(0, 1)).some(
+      (order) => this.counterparts(a, order, b, LEVELS.possibly).length === 0,
+    );
   }
 
   /** Whether `next` is as clear as `anchor` in every trait, so that it can speak for their phase. */
@@ -193,4 +207,19 @@ export function doubtsOf(point: Traits): number {
   );
   const constraints = hasOrder(point) ? [] : point.constraints.filter((constraint) => !holds(constraint));
   return unclearOrders(point).length + loose.length + constraints.length;
+}
+
+/** The point that speaks for a phase: of those with its usual group, the most ordered or constrained with the fewest doubts. */
+export function clearestOf(traits: Traits[], points: number[]): number {
+  const ordered = points.filter((point) => hasOrder(traits[point]));
+  const usual = m.best(
+    m.groupBy(
+      ordered.length > points.length / 2 ? ordered : points,
+      (point) => `${traits[point].symmetry} ${hasOrder(traits[point])}`,
+    ),
+    ({ length }) => length,
+  );
+  const strength = ({ orders, constraints }: Traits): number =>
+    orders[0]?.state?.weight ?? 1 - Math.min(1, ...constraints.map(({ level }) => level));
+  return m.best(usual, (point) => strength(traits[point]) - doubtsOf(traits[point]));
 }

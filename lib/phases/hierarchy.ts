@@ -1,4 +1,4 @@
-/** Which phase is the more disordered, from the signs of ρ. */
+/** Which phase is the more disordered, from the signs of ρ and from what each phase has. */
 import { groupBy } from "../core/numbers.ts";
 import type { Finding } from "../formulas/finding.ts";
 import { RANDOM } from "../study/sweep.ts";
@@ -17,31 +17,34 @@ export interface Hierarchy {
   notComparable: [string, string][];
 }
 
-/** Below this |ρ|, each side has something that the other lacks. */
+/** |ρ| is near 1 where one side has something that the other lacks, and near 0 where each has. */
 const COMPARABLE = 0.75;
 
-/** The more disordered phase by one machine. It counts only if a formula of the other phase backs it. */
-function vote({ a, b, rho, findings }: Verdict): string | undefined {
-  if (rho === null || Math.abs(rho) < COMPARABLE) return undefined;
-  const [disordered, ordered] = rho > 0 ? [a, b] : [b, a];
-  return findings.some(({ phase }) => phase === ordered) ? disordered : undefined;
+/** The phases that one machine finds to have something that the other lacks. A formula must back it. */
+function richer({ a, b, rho, findings }: Verdict): string[] {
+  const backed = [a, b].filter((name) => findings.some(({ phase }) => phase === name));
+  if (rho === null) return [];
+  if (Math.abs(rho) < COMPARABLE) return backed.length === 2 ? backed : [];
+  return backed.filter((name) => name === (rho > 0 ? b : a));
 }
 
-/** `verdicts` holds each pair of phases once for each probe. */
-export function hierarchyOf(verdicts: Verdict[]): Hierarchy {
+/**
+ * `verdicts` holds each pair of phases once for each probe. A machine also answers to an order that is only
+ * stronger on one side. So where `exceeds` finds a broken symmetry or a constraint that just one side has, that decides.
+ */
+export function hierarchyOf(
+  verdicts: Verdict[],
+  exceeds: (phase: string, other: string) => boolean,
+): Hierarchy {
   const [steps, notComparable]: [string, string][][] = [[], []];
   for (const same of groupBy(
     verdicts.filter(({ b }) => b !== RANDOM),
     ({ a, b }) => JSON.stringify([a, b]),
   )) {
     const { a, b } = same[0];
-    const votes = new Set(same.flatMap((verdict) => vote(verdict) ?? []));
-    const isMutual = same.some(
-      ({ rho, findings }) =>
-        Math.abs(rho ?? 1) < COMPARABLE &&
-        [a, b].every((name) => findings.some(({ phase }) => phase === name)),
-    );
-    if (votes.size === 1 && !isMutual) steps.push(votes.has(a) ? [a, b] : [b, a]);
+    const byTraits = [a, b].filter((name) => exceeds(name, name === a ? b : a));
+    const ordered = new Set(byTraits.length > 0 ? byTraits : same.flatMap(richer));
+    if (ordered.size === 1) steps.push(ordered.has(b) ? [a, b] : [b, a]);
     else notComparable.push([a, b]);
   }
   const isImplied = ([from, to]: [string, string]): boolean =>

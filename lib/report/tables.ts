@@ -31,7 +31,7 @@ export function boundaryTable({ boundaries }: Results): Table {
   return {
     name: "boundaries",
     caption:
-      "The boundaries along each row of the sweep. The range reaches from the last point of one phase to the first of the next, and holds every probe's value.",
+      "The boundaries along each row of the sweep. The range reaches from the last point of one phase to the first of the next.",
     header: ["from", "to", "parameter", "value", "low", "high", "at", "seen by", "decided by", "placed by"],
     rows: boundaries.map(({ phases, parameter, value, low, high, at, probes, decidedBy, placedBy }) => [
       ...phases,

@@ -8,7 +8,9 @@ import type { PhaseResult, Results } from "./results.ts";
 const between = (values: number[]): string =>
   [
     ...new Set(
-      [Math.min(...values), Math.max(...values)].map((x) => String(rounded(x, 2)).replace("-", "−")),
+      [Math.min(...values), Math.max(...values)].map((x) =>
+        String(rounded(Math.round(x * 1e6) / 1e6, 2)).replace("-", "−"),
+      ),
     ),
   ].join(" to ");
 

@@ -12,6 +12,7 @@ import { LARGEST_UNIT } from "../lattice/units.ts";
 import { type Status, trainPools } from "../learning/machines.ts";
 import { describeHamiltonian, describeLattice } from "../model/describe.ts";
 import { boundariesOf } from "../phases/boundaries.ts";
+import { clearestOf } from "../phases/compare.ts";
 import { discoverPhases, type Discovery } from "../phases/discover.ts";
 import { hierarchyOf } from "../phases/hierarchy.ts";
 import { similarityOf } from "../phases/similarity.ts";
@@ -137,7 +138,7 @@ async function phaseResult(
   );
   if (!survey) return { ...phase, findings: fromMachines(probed) };
   const description = await describePhase(context, survey, phase.points);
-  if (description.character !== "paramagnet")
+  if (description.findings.some(({ spontaneous }) => spontaneous !== false))
     return { ...phase, ...description, findings: confirmed(description.findings, probed) };
   const beyond = fromMachines(
     probed.filter(({ probe, finding }) => probe.spins > LARGEST_UNIT && finding.name === "local constraint"),
@@ -187,6 +188,17 @@ export async function analyzeFeatures(
   }));
   results.boundaries = await boundariesOf(context, points, phases, { probes, survey, jumps });
   if (survey) results.survey = await surveyResults(context, survey, discovery);
-  Object.assign(results, hierarchyOf(results.probes.flatMap(({ pairs }) => pairs)));
+  const speakers = new Map(
+    phases.map(({ name, points: members }) => [name, survey?.traits[clearestOf(survey.traits, members)]]),
+  );
+  const exceeds = (a: string, b: string): boolean =>
+    survey?.comparison.exceeds(speakers.get(a)!, speakers.get(b)!) ?? false;
+  Object.assign(
+    results,
+    hierarchyOf(
+      results.probes.flatMap(({ pairs }) => pairs),
+      exceeds,
+    ),
+  );
   return { results: { ...results, notes: notesOn(results) }, learned };
 }

@@ -6,7 +6,7 @@
 import { eigenpairs, mix, overlaps, principal, vectorsOf } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
-import { copiesWithin, type Unit } from "../lattice/units.ts";
+import { copiesWithin, type Unit, unitName } from "../lattice/units.ts";
 import { CONSTRAINT, FROZEN } from "./criteria.ts";
 import { leavesFreedom } from "./freedom.ts";
 import type { Moments } from "./moments.ts";
@@ -85,6 +85,7 @@ const relative = (violation: number, otherwise: number): number =>
 function modulusOn(measured: Measured[]): Constraint[] {
   const found = measured.flatMap(({ unit, moments: { mean, second }, values, vectors }) => {
     if (unit.length % 2 === 0 || !(values[0] < CONSTRAINT.gone * Math.min(1, values[1]))) return [];
+    if (vectors[0].some((x) => Math.abs(x) < m.largest(vectors[0]) / 2)) return [];
     const signs = Array.from(vectors[0], (x) => Math.sign(x * vectors[0][0]));
     const independent = unit.length - m.dot(mean, mean) + m.dot(signs, mean) ** 2;
     return [
@@ -123,20 +124,24 @@ export async function constraintsOf(
   orbits: Orbit[],
 ): Promise<Constraint[]> {
   const axes = settings.space.dimension;
-  const [admitted, tight]: Constraint[][] = [[], []];
+  const admitted: Constraint[] = [];
   for (const { members, hasSums } of orbits) {
     const measured = await context.map(members, 4, async (member) => ({
       ...member,
       ...(hasSums ? await modesOf(context, member.moments, axes) : { values: [1], vectors: [] }),
     }));
     const [{ unit, moments }] = members;
+    const smaller = m.groupBy(
+      admitted.filter(({ form }) => form === "sum"),
+      ({ members: [part] }) => unitName(part.unit),
+    );
     const inherited = m.sum(
-      tight.flatMap((known) =>
+      smaller.flatMap(([known]) =>
         known.members.map((part) => part.vectors.length * copiesWithin(part.unit, unit)),
       ),
     );
     const sums = await sumsOn(context, measured);
-    const moduli = axes === 1 && inherited === 0 ? modulusOn(measured) : [];
+    const moduli = axes === 1 ? modulusOn(measured) : [];
     // Without a field, the sum of an odd unit takes both of its signs.
     const wavers = moduli.some(
       ({ members: [{ vectors }] }) => Math.abs(m.dot(vectors[0], moments.mean)) < 0.5,
@@ -153,7 +158,6 @@ export async function constraintsOf(
       )
         own.push(constraint);
     admitted.push(...own);
-    tight.push(...sums.filter((sum) => holds(sum) || own.includes(sum)).slice(0, 1));
   }
   return admitted;
 }

@@ -40,10 +40,11 @@ async function leavesModes(
     context,
     equations.flatMap(({ unit, v }) => unit.map((site, k) => placed(v, k, site.at(-1)!, 1))),
   );
+  const isWide = ({ unit, v }: (typeof equations)[number]): boolean =>
+    unit.filter((_, k) => m.norm(v.slice(k * axes, (k + 1) * axes)) ** 2 > ZERO).length > 2;
   // With as many equations as variables, one determinant must vanish, which it does on a line or a
   // surface. Those of two spins only tie the spins into rigid chains.
-  if (equations.length <= variables && size.length > 1 && equations.every(({ unit }) => unit.length > 2))
-    return true;
+  if (equations.length <= variables && size.length > 1 && equations.every(isWide)) return true;
   for (const q of GENERIC) {
     const rows = equations.flatMap(({ unit, v }) => {
       const [real, imaginary] = [Math.cos, Math.sin].map((wave) =>

@@ -91,7 +91,7 @@ export class UnitMoments {
       return {
         mean: Array.from(mean),
         second: job[1].basis.matrixOf(squares),
-        higher: higher && (space.dimension === 1 ? higher[0] : contracted()),
+        higher: higher && (space.dimension === 1 ? higher[0] / job[2].basis.weights[0] : contracted()),
       };
     };
     return new Map(fitting.map((unit, u) => [unit, sets.map((samples) => over(jobs[u], samples))]));
