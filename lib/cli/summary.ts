@@ -6,6 +6,9 @@ import { asideOf, labelOf, remarksOn, sitesOf, titleOf } from "../results/words.
 import { describePoint } from "../study/expression.ts";
 import { columns, printable } from "./text.ts";
 
+/** The characters of a secondary order's formula that are worth a place in the summary. */
+const LONGEST_ASIDE = 72;
+
 function phaseLines(results: Results): string[] {
   const { phases, points } = results;
   const crossovers = points.filter(({ phase }) => phase === null).length;
@@ -15,9 +18,11 @@ function phaseLines(results: Results): string[] {
       const { name, points: members, findings } = phase;
       const where = `${extent(members.map((point) => points[point]))} (${members.length} ${members.length === 1 ? "point" : "points"})`;
       const rows = findings.flatMap((found) => {
-        const sites = sitesOf(results, found);
+        const isBrief = found.secondary && found.text.length > LONGEST_ASIDE;
+        const sites = isBrief ? undefined : sitesOf(results, found);
+        const text = isBrief ? "written out in the report" : found.text;
         return [
-          [labelOf(found), `${found.text}   [${asideOf(phase, found)}]`],
+          [labelOf(found), `${text}   [${asideOf(phase, found)}]`],
           ...(sites ? [["", `spins ${sites}`]] : []),
         ];
       });
@@ -32,19 +37,19 @@ function phaseLines(results: Results): string[] {
 }
 
 function boundaryLines({ boundaries }: Results): string[] {
-  const rows = groupBy(boundaries, ({ phases, parameter }) => JSON.stringify([phases, parameter])).map(
-    (same) => {
-      const { phases, parameter, value, low, high, at, decidedBy } = same[Math.floor(same.length / 2)];
-      const where = same.length > 1 ? ` at ${describePoint(at)} (1 of ${same.length} rows)` : "";
-      return [
-        phases.join(" | "),
-        `${parameter} = ${rounded(value, 3)} (${rounded(low, 3)} to ${rounded(high, 3)})${where}`,
-        decidedBy
-          ? `decided by ${{ jump: "a jump", constraint: "a constraint", graph: "the graph" }[decidedBy as string] ?? decidedBy}`
-          : "",
-      ];
-    },
-  );
+  const rows = groupBy(boundaries, ({ phases, parameter, decidedBy }) =>
+    JSON.stringify([phases, parameter, decidedBy]),
+  ).map((same) => {
+    const { phases, parameter, value, low, high, at, decidedBy } = same[Math.floor(same.length / 2)];
+    const where = same.length > 1 ? ` at ${describePoint(at)} (1 of ${same.length} rows)` : "";
+    return [
+      phases.join(" | "),
+      `${parameter} = ${rounded(value, 3)} (${rounded(low, 3)} to ${rounded(high, 3)})${where}`,
+      decidedBy
+        ? `decided by ${{ jump: "a jump", constraint: "a constraint", graph: "the graph" }[decidedBy as string] ?? decidedBy}`
+        : "",
+    ];
+  });
   return rows.length ? ["", "Boundaries", ...columns(rows)] : [];
 }
 

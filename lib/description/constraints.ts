@@ -206,16 +206,14 @@ export async function constraintFindings(subject: Subject): Promise<PhaseFinding
     const kept = await reserve.of(point);
     const all = m.range(kept.count);
     const sets = [all, ...kept.folds.map((fold) => all.filter((s) => !fold.includes(s)))];
-    // Where the group is only assumed, its equivalent units may obey different constraints.
-    const chosen = settings.isAssumed ? members : members.slice(0, 1);
     const measured = await moments.of(
       context,
-      chosen.map(({ unit }) => unit),
+      members.map(({ unit }) => unit),
       kept,
       sets,
       form === "angle",
     );
-    return context.map(chosen, 1, (member) =>
+    return context.map(members, 1, (member) =>
       formulaOf(
         subject,
         form,
@@ -224,6 +222,7 @@ export async function constraintFindings(subject: Subject): Promise<PhaseFinding
       ),
     );
   });
+  // Equivalent units can obey the same constraint in other components, as the bonds of a Kitaev magnet do.
   const formulas = m.groupBy(found.flat(), (formula) => notationOf(formula, settings.space).text);
   if (formulas.length === 0) return [];
   const units = formulas.map(([{ unit }]) => unit);

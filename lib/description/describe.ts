@@ -14,7 +14,7 @@ import type { PhaseFinding } from "./finding.ts";
 import { textureName } from "./names.ts";
 import { notable, orderFindings, type Subject, twinsAt } from "./orders.ts";
 import { skyrmionFinding } from "./skyrmions.ts";
-import { hasCell, noiseOf, type OrderedState, stateOf, textureOf } from "./state.ts";
+import { type OrderedState, stateOf, textureOf } from "./state.ts";
 
 /** How the correlations of an order, or of the nearest thing to one, fall off far away. */
 export type Decay =
@@ -95,13 +95,7 @@ async function describeOrder(subject: Subject): Promise<Description> {
   const { space, torus } = surveyor.settings;
   const { spanning } = await surveyor.orders(context, clearest, await surveyor.reserve.of(clearest));
   const [{ order: primary }] = spanning;
-  const isMissed = (q: number[]): boolean =>
-    m
-      .apply(torus.primitive.cell, q)
-      .some(
-        (x, axis) => space.lattice.periodic[axis] && Math.abs(m.folded(x * space.lattice.size[axis])) > 1e-6,
-      );
-  const isFrustratedBySize = isPinned(primary.wave) && primary.wave.star.every(isMissed);
+  const isFrustratedBySize = isPinned(primary.wave) && !primary.wave.star.some((q) => torus.fits(q));
   // A twist or a wall that the size forces in brings weak orders of its own.
   const isGenuine = ({ order: { rank, state } }: Spanning): boolean =>
     !isFrustratedBySize || state!.weight > PART.possibly * primary.state!.weight ** (rank / primary.rank);
@@ -114,20 +108,22 @@ async function describeOrder(subject: Subject): Promise<Description> {
     ...(isFrustratedBySize && { isFrustratedBySize }),
   };
   const dipolar = genuine.filter(
-    ({ order }) => order.rank === 1 && space.vectors === 1 && LEVELS.possibly(order),
+    ({ order }) => order.rank === 1 && space.vectors === 1 && order.share > 1 / 2,
   );
   if (dipolar.length === 0) {
     const general = name.replace(/^in-plane /, "");
     return {
-      character: MULTIPOLAR[general] ?? general.replace(/ order$/, ""),
+      character:
+        (wave!.vector.some(Boolean) ? undefined : MULTIPOLAR[general]) ??
+        `${wave!.vector.some(Boolean) ? "modulated " : ""}${general.replace(/ order$/, "")}`,
       findings: [...findings, ...(await constraintFindings(subject))],
       ...common,
     };
   }
 
   const texture = textureOf(subject, dipolar, wave!.arms);
-  const isLocked = hasCell(dipolar, texture, wave!.drift !== undefined);
-  const state = stateOf(subject, dipolar, texture, isLocked);
+  const isLocked = dipolar.every(({ order }) => order.state!.isLocked) && !wave!.drift;
+  const state = stateOf(subject, texture, isLocked);
   const skyrmions =
     state.geometry === "non-coplanar" && space.lattice.size.length === 2
       ? await skyrmionFinding(subject)
@@ -141,7 +137,7 @@ async function describeOrder(subject: Subject): Promise<Description> {
     character:
       skyrmions.length > 0 && !isLocked
         ? "skyrmion crystal"
-        : textureName(torus.primitive.lattice, texture, noiseOf(dipolar), isLocked),
+        : textureName(torus.primitive.lattice, texture, isLocked),
     findings: [...findings, ...skyrmions, ...(isPartial ? await constraintFindings(subject) : [])],
     state,
     ...common,

@@ -3,7 +3,7 @@ import * as m from "../core/numbers.ts";
 import { type Lattice, shellBonds } from "../lattice/lattice.ts";
 import { periodOf, translationsFor } from "../lattice/magnetic-cell.ts";
 import { isSame, opposite } from "../survey/waves.ts";
-import { directionsOf, type Harmonic, momentAt, type Texture } from "./state.ts";
+import { armCount, directionsOf, type Harmonic, momentAt, type Texture } from "./state.ts";
 
 /** ⟨m_i·m_j⟩ over the cells, between a sublattice and one that lies `offset` away. */
 function correlation(harmonics: Harmonic[], from: number, to: number, offset: number[]): number {
@@ -40,11 +40,9 @@ function sequenceOf(harmonics: Harmonic[]): string | undefined {
     .at(-1);
 }
 
-/** `noise` is the relative weight below which a spin direction does not count. */
 export function textureName(
   lattice: Lattice,
-  { orders, induced }: Texture,
-  noise: number,
+  { orders, induced, noise }: Texture,
   isLocked: boolean,
 ): string {
   const [harmonics, [primary]] = [orders.flat(), orders];
@@ -66,8 +64,8 @@ export function textureName(
   const [own, all] = [orders, [...orders, [induced]]].map((sets) => directionsOf(sets, noise));
   const canted = (name: string): string => (all > own ? `canted ${name}` : name);
 
-  if (primary.length > 1)
-    return `${["double", "triple", "quadruple"][primary.length - 2] ?? primary.length}-q`;
+  const arms = armCount(primary);
+  if (arms > 1) return `${["double", "triple", "quadruple"][arms - 2] ?? arms}-q`;
   if (harmonics.every(isUniform) && hasNet)
     return isEverywhere(1)
       ? canted("ferromagnetic")

@@ -63,13 +63,9 @@ export function notable(subject: Subject, spanning: Spanning[]): Spanning[] {
 async function jackknife(context: Context, { spectrum, candidate, basis }: Multiplet): Promise<Jackknife> {
   const { action, folds } = spectrum;
   const carrierAt = carriersOf(spectrum, candidate);
-  const raw = await spectrum.amplitudes(
-    context,
-    candidate.peaks.map((peak) => [peak]),
-  );
-  const carried = raw.map(([amplitude], s) =>
-    action.split(amplitude).map(carrierAt(candidate.peaks[s]).forth),
-  );
+  const peaks = candidate.peaks.map((peak) => [spectrum.torus.wave(peak)]);
+  const raw = await spectrum.amplitudes(context, peaks);
+  const carried = raw.map(([amplitude], s) => action.split(amplitude).map(carrierAt(peaks[s][0]).forth));
   const replicas = await context.map(folds, context.threads, async (left) => {
     const spaces = await eigenspaces(
       context,
@@ -166,7 +162,7 @@ async function weightsAt(
     );
     const printed = {
       spectrum,
-      candidate: { wave, members: membersOf(torus, wave), peaks: [] },
+      candidate: { wave, members: membersOf(torus, action.moves, wave), peaks: [] },
       basis: copy,
     };
     const states = await statesOf(context, printed, m.range(kept.count));
@@ -204,22 +200,29 @@ export async function orderFindings(subject: Subject, spanning: Spanning[]): Pro
   const weights = await context.map(points, context.threads, (point) => weightsAt(subject, point, formulas));
   return formulas.flatMap((found, f) => {
     const { order, multiplet, form, combinations, sites } = found;
-    const { units, tensors, saturation } = multiplet.spectrum.action.family;
+    const { saturation } = multiplet.spectrum.action.family;
     const own = weights.map((each) => each[f]);
     const noise = (multiplet.basis.length * multiplet.spectrum.action.copies) / 2 / torus.cells / saturation;
     if (f > 0 && own.some((weight) => weight < BRAGG * noise)) return [];
     const wave = waveVectorOf(subject, found);
     const isUniform =
-      form !== "cross" &&
-      tensors.length > 0 &&
-      units.length === sites.length * (space.vectors > 1 ? 0 : 1) &&
       order.form === "traceless" &&
+      space.vectors === 1 &&
+      m.largest(order.wave.star[0]) === 0 &&
       combinations.every((terms) =>
         m
           .groupBy(terms, ({ axes, coefficient, phase }) => `${axes} ${coefficient} ${phase}`)
           .every(({ length }) => length === sites.length),
-      ) &&
-      m.largest(order.wave.star[0]) === 0;
+      );
+    // Multipoles that differ from site to site only repeat what the moments say.
+    if (
+      !isUniform &&
+      order.form === "traceless" &&
+      order.rank > 1 &&
+      !order.state!.isIndependent &&
+      formulas[0].order.rank === 1
+    )
+      return [];
     const formula: WaveFormula = {
       kind: "order",
       rank: order.rank,

@@ -1,11 +1,11 @@
 /** The ordered state itself: the Bragg peaks of one typical sample, and the moment that they put on each site. */
 import * as m from "../core/numbers.ts";
 import { position, shifted, type Site } from "../lattice/lattice.ts";
-import { magneticCell, periodOf } from "../lattice/magnetic-cell.ts";
+import { magneticCell } from "../lattice/magnetic-cell.ts";
 import { toStudy } from "../lattice/primitive.ts";
 import { rotation } from "../model/point-groups.ts";
-import { LOCKING_PERIOD, PART } from "../survey/criteria.ts";
-import { isCommensurate, type Spanning } from "../survey/orders.ts";
+import { MACROSCOPIC, MOST, PART } from "../survey/criteria.ts";
+import { type Spanning } from "../survey/orders.ts";
 import { isPinned, isSame, opposite } from "../survey/waves.ts";
 import type { Subject } from "./orders.ts";
 
@@ -30,6 +30,8 @@ export interface OrderedState {
 export interface Texture {
   orders: Harmonic[][];
   induced: Harmonic;
+  /** The relative weight up to which a spin direction is a fluctuation. */
+  noise: number;
 }
 
 export function momentAt(harmonics: Harmonic[], site: Site): number[] {
@@ -104,6 +106,13 @@ function standardFrame(axes: number[][], harmonics: Harmonic[]): m.Matrix {
   return [x, across(x, vectors), m.cross(x, across(x, vectors))];
 }
 
+const sizeOf = (harmonics: Harmonic[]): number =>
+  m.norm(harmonics.flatMap(({ real, imaginary }) => [...real, ...imaginary].flat()));
+
+/** How many of an order's harmonics are of about the strongest one's size. */
+export const armCount = (harmonics: Harmonic[]): number =>
+  harmonics.filter((each) => sizeOf([each]) ** 2 >= PART.surely * sizeOf(harmonics.slice(0, 1)) ** 2).length;
+
 /** `dipolar` are the clearest point's orders of rank 1. The sample is one with the usual arms, and of median strength. */
 export function textureOf(
   { surveyor, surveys, clearest }: Subject,
@@ -111,59 +120,59 @@ export function textureOf(
   arms: number,
 ): Texture {
   const all = dipolar[0].parts.map((_, sample) => dipolar.map((order) => harmonicsOf(order, sample)));
-  const size = ([primary]: Harmonic[][]): number =>
-    m.norm(primary.flatMap(({ real, imaginary }) => [...real, ...imaginary].flat()));
-  const fewest = Math.min(...all.map(([{ length }]) => Math.abs(length - arms)));
+  const fewest = Math.min(...all.map(([primary]) => Math.abs(armCount(primary) - arms)));
   const usual = all
-    .filter(([{ length }]) => Math.abs(length - arms) === fewest)
-    .toSorted((a, b) => size(a) - size(b));
+    .filter(([primary]) => Math.abs(armCount(primary) - arms) === fewest)
+    .toSorted(([a], [b]) => sizeOf(a) - sizeOf(b));
   const orders = usual[usual.length >> 1];
   const frame = standardFrame(surveyor.settingAt(clearest).group.axes, orders.flat());
   const turned = (moments: number[][]): number[][] => moments.map((moment) => m.apply(frame, moment));
   const real = surveys[clearest].induced.map(inSpace);
+  const induced = { q: orders[0][0].q.map(() => 0), real, imaginary: m.scaled(real, 0) };
   return {
     orders: orders.map((harmonics) =>
       harmonics.map((each) => ({ q: each.q, real: turned(each.real), imaginary: turned(each.imaginary) })),
     ),
-    induced: { q: orders[0][0].q.map(() => 0), real, imaginary: m.scaled(real, 0) },
+    induced,
+    noise: noiseOf(
+      dipolar,
+      usual.map((sets) => [...sets, [induced]]),
+    ),
   };
 }
 
-/** How many spin directions some sets of harmonics use. Each set counts equally, and below `noise` a direction does not. */
-export function directionsOf(sets: Harmonic[][], noise: number): number {
-  const tensors = sets.flatMap((harmonics) => {
+/** The principal values of Σ m ⊗ m, relative to the largest. Each set of harmonics counts equally, unless it is as good as absent. */
+function spreadOf(sets: Harmonic[][]): number[] {
+  const tensors = sets.flatMap((harmonics, k) => {
     const vectors = harmonics.flatMap(({ real, imaginary }) => [...real, ...imaginary]);
-    const square = m.norm(vectors.flat()) ** 2;
-    return square > noise * noise ? [m.scaled(m.times(m.transpose(vectors), vectors), 1 / square)] : [];
+    const size = m.norm(vectors.flat());
+    return k === 0 || size > MACROSCOPIC
+      ? [m.scaled(m.times(m.transpose(vectors), vectors), 1 / size ** 2)]
+      : [];
   });
-  return m.eigenvalues(tensors.reduce(m.plus)).filter((value, _, [top]) => value > noise * top).length;
+  return m.eigenvalues(tensors.reduce(m.plus)).map((value, _, [top]) => value / top);
 }
 
-/** The background under a peak, relative to it, is (L / 2πξ)². Three times that stands clear of it. */
-export const noiseOf = (dipolar: Spanning[]): number =>
-  Math.min(
+/** How many spin directions some sets of harmonics use. */
+export const directionsOf = (sets: Harmonic[][], noise: number): number =>
+  spreadOf(sets).filter((value) => value > noise).length;
+
+/**
+ * The background under a peak is (L / 2πξ)² of it. A soft mode can add more, but that differs widely
+ * between samples, where a direction of the state itself does not.
+ */
+function noiseOf(dipolar: Spanning[], samples: Harmonic[][][]): number {
+  const background = Math.min(
     PART.possibly,
     3 / (2 * Math.PI * Math.min(...dipolar.map(({ order }) => order.reach.value))) ** 2,
   );
-
-/** Whether the lattice, and not its size, gives the state a period. A turn of the spins slides a single spiral along. */
-export function hasCell(dipolar: Spanning[], { orders }: Texture, isDrifting: boolean): boolean {
-  return dipolar.every(
-    (each, k) =>
-      isPinned(each.order.wave) ||
-      (!isDrifting &&
-        isCommensurate(each) &&
-        periodOf(orders[k][0].q) <= LOCKING_PERIOD &&
-        (each.order.state!.isLocked || orders[k].length > 1)),
-  );
+  const soft = m
+    .transpose(samples.map(spreadOf))
+    .filter((values) => m.quantile(values, 1 - MOST) < PART.surely * m.quantile(values, MOST));
+  return Math.max(background, Math.min(PART.surely, m.largest(soft.flat())));
 }
 
-export function stateOf(
-  { surveyor, clearest }: Subject,
-  dipolar: Spanning[],
-  texture: Texture,
-  isLocked: boolean,
-): OrderedState {
+export function stateOf({ surveyor, clearest }: Subject, texture: Texture, isLocked: boolean): OrderedState {
   const { space, torus } = surveyor.settings;
   const { lattice, cell } = torus.primitive;
   const harmonics = [
@@ -174,7 +183,7 @@ export function stateOf(
     moment.slice(0, space.dimension).map((x) => Math.round(1e4 * x) / 1e4 + 0);
   const origins = lattice.basis.map((_, b) => [...lattice.size.map(() => 0), b]);
   const geometry = (["collinear", "coplanar", "non-coplanar"] as const)[
-    directionsOf([...texture.orders, [texture.induced]], noiseOf(dipolar)) - 1
+    directionsOf([...texture.orders, [texture.induced]], texture.noise) - 1
   ];
   if (!isLocked) {
     const waves = harmonics.map(({ q, real, imaginary }) => ({

@@ -37,11 +37,12 @@ export class Torus {
   readonly steps: number[][];
   /** The edges of the sample, in primitive vectors. */
   readonly #edges: m.Matrix;
+  readonly #periodic: boolean[];
   readonly #V: m.Matrix;
   readonly #inverseV: m.Matrix;
   readonly #reciprocal: m.Matrix;
-  /** For each open axis, the form that counts how often a displacement crosses it. */
-  readonly #crossings: m.Matrix;
+  /** The grid's step along each open edge. As a form, it counts how often a displacement crosses that edge. */
+  readonly openSteps: m.Matrix;
   /** The site of each cell and primitive sublattice, and the cell of each site. */
   readonly #sites: Int32Array;
   readonly #positions: Int32Array;
@@ -52,14 +53,14 @@ export class Torus {
   constructor(lattice: Lattice, primitive: Primitive) {
     const { size, basis, periodic } = lattice;
     const [axes, sublattices] = [size.length, primitive.lattice.basis.length];
-    this.primitive = primitive;
+    [this.primitive, this.#periodic] = [primitive, periodic];
     this.#edges = m.times(m.diagonal(size), primitive.cell);
     ({ shape: this.shape, V: this.#V } = diagonalised(this.#edges));
     this.cells = m.product(this.shape);
     this.#inverseV = m.inverse(this.#V);
     this.#reciprocal = m.inverse(primitive.lattice.vectors);
     const perEdge = m.inverse(this.#edges);
-    this.#crossings = m.transpose(perEdge).filter((_, axis) => !periodic[axis]);
+    this.openSteps = m.transpose(perEdge).filter((_, axis) => !periodic[axis]);
     // Along an edge of one or two cells, a step leads to no neighbour.
     this.steps = m
       .combinations(size.map(() => [0, 1, -1]))
@@ -106,11 +107,11 @@ export class Torus {
   /** For each cell, the number of `site` as seen from that cell's sublattice `anchor`; −1 beyond an open edge. */
   places(anchor: number, site: Site): Int32Array {
     const [axes, sublattices] = [this.shape.length, this.primitive.lattice.basis.length];
-    return m.memo(this.#places, `${this.#crossings.length && anchor} ${site}`, () =>
+    return m.memo(this.#places, `${this.openSteps.length && anchor} ${site}`, () =>
       new Int32Array(this.cells).map((_, cell) => {
         const from = this.#sites[cell * sublattices + anchor];
         const to = this.#sites[this.#cellAt(from, site) * sublattices + site[axes]];
-        for (const form of this.#crossings) {
+        for (const form of this.openSteps) {
           let turns = 0;
           for (let k = 0; k < axes; k++)
             turns += form[k] * (this.#positions[3 * to + k] - this.#positions[3 * from + k] - site[k]);
@@ -162,6 +163,23 @@ export class Torus {
 
   isOnGrid(q: number[]): boolean {
     return m.largest(m.apply(this.#edges, q).map(m.folded)) < 1e-6;
+  }
+
+  /** `q` moved to `target` along the open edges, where a wave need not fit. */
+  towards(q: number[], target: number[]): number[] {
+    const apart = m.apply(
+      this.#edges,
+      target.map((x, k) => m.folded(x - q[k])),
+    );
+    const steps = m.transpose(m.inverse(this.#edges));
+    return q.map(
+      (x, k) => x + m.sum(steps.map((step, axis) => (this.#periodic[axis] ? 0 : apart[axis] * step[k]))),
+    );
+  }
+
+  /** Whether the wave closes on itself along every periodic edge. */
+  fits(q: number[]): boolean {
+    return m.apply(this.#edges, q).every((x, axis) => !this.#periodic[axis] || Math.abs(m.folded(x)) < 1e-6);
   }
 
   /** |q| / 2π in Cartesian space. */

@@ -48,12 +48,13 @@ export function orbitsOf(units: Unit[], operations: LatticeOperation[]): Unit[][
   });
 }
 
-/** How many copies of `part` lie within `whole`. */
-export function copiesWithin(part: Unit, whole: Unit): number {
-  const names = new Set(whole.map(String));
-  return whole.filter(
-    (start) => start.at(-1) === part[0].at(-1) && part.every((site) => names.has(`${shifted(site, start)}`)),
-  ).length;
+/** For each copy of `part` within `whole`, the places of its sites there. */
+export function copiesWithin(part: Unit, whole: Unit): number[][] {
+  const names = whole.map(String);
+  return whole
+    .filter((start) => start.at(-1) === part[0].at(-1))
+    .map((start) => part.map((site) => names.indexOf(`${shifted(site, start)}`)))
+    .filter((places) => !places.includes(-1));
 }
 
 export class BondGraph {

@@ -6,11 +6,11 @@ import * as m from "../core/numbers.ts";
 import type { Torus } from "../lattice/torus.ts";
 import { unitName } from "../lattice/units.ts";
 import type { Move } from "../survey/action.ts";
-import { type Constraint, holds } from "../survey/constraints.ts";
+import { type Constraint, holds, isSpannedBy } from "../survey/constraints.ts";
 import { MOST, SAME_REPRESENTATION, SHORT, SPANNING } from "../survey/criteria.ts";
 import type { Interval, Order } from "../survey/orders.ts";
 import type { Survey } from "../survey/survey.ts";
-import { isPinned, isSame, opposite, waveAt } from "../survey/waves.ts";
+import { isPinned, isPinnedAt, isSame, opposite } from "../survey/waves.ts";
 
 /** A point's traits, with its group's operations on wave vectors. */
 export interface Traits extends Pick<Survey, "symmetry" | "orders" | "isOrdered" | "kept" | "constraints"> {
@@ -22,7 +22,8 @@ export const LEVELS = {
   /** Near critical, or more. */
   unclear: ({ reach, share }: Order): boolean => reach.value > SHORT && share > 1 - MOST,
   /** Not significantly below the line. */
-  possibly: ({ reach, share }: Order): boolean => reach.high > SPANNING && share > 1 - MOST,
+  possibly: ({ reach, share }: Order): boolean =>
+    reach.value > SHORT && reach.high > SPANNING && share > 1 - MOST,
   surely: ({ reach, share }: Order): boolean => reach.low > SPANNING && share >= MOST,
 };
 export type Level = keyof typeof LEVELS;
@@ -67,17 +68,20 @@ export function isWithin(inner: Constraint, outer: Constraint): boolean {
     const same = outer.members.find((member) => unitName(member.unit) === unitName(unit));
     if (!same) return [];
     if (inner.form !== "sum") return [Number(m.isClose(vectors, same.vectors, 0))];
-    return [m.norm(vectors.flatMap((vector) => m.apply(same.vectors, vector))) ** 2 / vectors.length];
+    return [Number(isSpannedBy(vectors, same.vectors))];
   });
-  return inner.form === outer.form && m.mean(shares) > MOST;
+  return inner.form === outer.form && m.mean(shares) > 1 / 2;
 }
 
 const isTight = (interval: Interval | undefined): boolean =>
   interval === undefined || interval[0] === interval[1];
 
-/** The counts that tell apart states with the same orders. Accidental degeneracy blurs them, and they then tell nothing. */
-function shapeOf({ kept = [], symmetry }: Traits, { state }: Order): (Interval | undefined)[] {
-  return [state!.arms, symmetry[0] > 0 ? state!.directions : undefined, ...kept];
+/**
+ * The counts that tell apart states with the same orders. Where it is known what a state keeps, its arms
+ * add nothing: states of one symmetry can have one arm or four.
+ */
+function shapeOf({ kept, symmetry }: Traits, { state }: Order): (Interval | undefined)[] {
+  return [kept ? undefined : state!.arms, symmetry[0] > 0 ? state!.directions : undefined, ...(kept ?? [])];
 }
 
 const lacksConstraint = ({ constraints }: Traits, second: Traits): boolean =>
@@ -95,7 +99,7 @@ export class Comparison {
     const stars = [first, second].map(({ wave }) => wave.star.flatMap((q) => [q, opposite(q)]));
     if (stars[0].some((q) => stars[1].some((other) => isSame(q, other)))) return true;
     const isHeld = ({ wave, state }: Order, { moves }: Traits): boolean =>
-      isPinned(wave) ? isPinned(waveAt(moves, wave.star[0])) : state?.isLocked === true;
+      isPinned(wave) ? isPinnedAt(moves, wave.star[0]) : state?.isLocked === true;
     if (isHeld(first, b) || isHeld(second, a)) return false;
     const reaches = (from: Order, to: Order, { moves }: Traits): boolean =>
       to.choices
@@ -152,7 +156,9 @@ export class Comparison {
       const [twin] = this.counterparts(a, order, b, LEVELS.surely);
       const others = twin ? shapeOf(b, twin) : [];
       return shapeOf(a, order).flatMap((own, k) =>
-        own && others[k] ? [{ own, other: others[k], isLocked: isPinned(order.wave) }] : [],
+        own && others[k]
+          ? [{ own, other: others[k], isLocked: isPinned(order.wave) || a.kept !== undefined }]
+          : [],
       );
     });
   }
@@ -160,6 +166,7 @@ export class Comparison {
   /** Why two points lie in different phases, if they do. An order counts as there from `level` on. */
   difference(a: Traits, b: Traits, level: Level = "unclear"): "symmetry" | "constraint" | undefined {
     const both = (test: (first: Traits, second: Traits) => boolean): boolean => test(a, b) || test(b, a);
+    // On the lattice's own wave vectors, a count that varies is a sign of degeneracy, and tells nothing.
     const isOtherShape = (first: Traits, second: Traits): boolean =>
       this.#shapes(first, second).some(
         ({ own, other, isLocked }) =>

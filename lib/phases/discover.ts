@@ -12,7 +12,7 @@ import type { Phase } from "../study/sweep.ts";
 import { movesOf } from "../survey/action.ts";
 import { holds } from "../survey/constraints.ts";
 import type { Survey, Surveyor } from "../survey/survey.ts";
-import { Comparison, defining, hasOrder, isLessSymmetric, type Traits } from "./compare.ts";
+import { Comparison, defining, hasOrder, isLessSymmetric, LEVELS, type Traits } from "./compare.ts";
 import { cutAtJumps, cutByGraphs, type Witness } from "./cuts.ts";
 import { stepsAlong } from "./jumps.ts";
 import { regionsOf } from "./regions.ts";
@@ -66,17 +66,35 @@ function closedRows({ surveyor: { settings, points } }: Surveyed): number[][] {
     });
 }
 
-/** Points whose only order is a uniform moment that their neighbours on both sides induce, as at h = 0 in a magnet. */
-function coexisting({ traits, surveys }: Surveyed, rows: number[][]): number[] {
+/**
+ * Points between two neighbours that have no signature of their own. Their order is a uniform moment that
+ * both neighbours induce, as at h = 0 in a magnet; or both neighbours are ordered, and it is a remnant of one.
+ */
+function mixtures(
+  { traits, surveys, comparison }: Surveyed,
+  rows: number[][],
+  regionOf: Map<number, number[]>,
+): number[] {
   return rows.flatMap((row) =>
     row.slice(1, -1).filter((point, k) => {
-      const [sides, orders] = [[row[k], row[k + 2]], defining(traits[point])];
+      const [own, sides] = [traits[point], [row[k], row[k + 2]]];
+      const orders = defining(own);
+      if (orders.length === 0 || sides.some((side) => regionOf.get(side) === regionOf.get(point)))
+        return false;
       const [before, after] = sides.map((side) => surveys[side].induced.flat());
-      return (
-        sides.every((side) => isLessSymmetric(traits[side], traits[point]) && !hasOrder(traits[side])) &&
-        orders.length > 0 &&
+      const isInduced =
+        sides.every((side) => isLessSymmetric(traits[side], own) && !hasOrder(traits[side])) &&
         orders.every(({ rank, wave }) => rank === 1 && m.largest(wave.star.flat()) === 0) &&
-        m.dot(before, after) < 0
+        m.dot(before, after) < 0;
+      const isRemnantOf = (side: Traits): boolean =>
+        orders.every(
+          (order) =>
+            order.rank > side.orders[0].rank &&
+            comparison.counterparts(own, order, side, LEVELS.surely).length > 0,
+        );
+      return (
+        isInduced ||
+        (sides.every((side) => hasOrder(traits[side])) && sides.some((side) => isRemnantOf(traits[side])))
       );
     }),
   );
@@ -135,7 +153,10 @@ export async function discoverPhases(context: Context, grounds: Grounds): Promis
   const steps = await stepsAlong(context, surveyor, study.model, paths);
   const crossing = paths.filter((_, k) => steps[k] === "jump");
   const ends = (path: number[]): number[] => [path[0], path.at(-1)!];
-  const mixed = new Set([...crossing.flatMap((path) => path.slice(1, -1)), ...coexisting(survey, rows)]);
+  const mixed = new Set([
+    ...crossing.flatMap((path) => path.slice(1, -1)),
+    ...mixtures(survey, rows, regionOf),
+  ]);
   const jumps = crossing.map(ends).filter((pair) => !pair.some((point) => mixed.has(point)));
 
   const parts = await context.map(regions, 1, async (region) => {

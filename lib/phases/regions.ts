@@ -1,7 +1,14 @@
 /** Gathers connected points with the same traits. A point that fits two regions belongs to neither. */
 import { range } from "../core/numbers.ts";
-import { SPANNING } from "../survey/criteria.ts";
-import { type Comparison, doubtsOf, hasOrder, isLessSymmetric, type Level, type Traits } from "./compare.ts";
+import {
+  type Comparison,
+  doubtsOf,
+  hasOrder,
+  isLessSymmetric,
+  type Level,
+  LEVELS,
+  type Traits,
+} from "./compare.ts";
 
 /** For each point that a region reaches, the clear point that it was compared with. */
 type Claims = Map<number, number>;
@@ -75,7 +82,7 @@ export function regionsOf(
   regions.push(...floods(disowned, "possibly").map((claims) => [...claims.keys()]));
 
   const isOnTheLine = (point: number): boolean =>
-    !hasOrder(traits[point]) && traits[point].orders.some(({ reach }) => reach.high > SPANNING);
+    !hasOrder(traits[point]) && traits[point].orders.some(LEVELS.possibly);
   const owners = (point: number): number => regions.filter((members) => members.includes(point)).length;
   const distinct = regions.map((members) =>
     members.filter((point) => !disowned.includes(point) || owners(point) === 1),

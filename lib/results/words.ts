@@ -23,7 +23,7 @@ export function titleOf({ character, state, findings }: PhaseResult): string {
       state.cell?.moments[0].moment.length !== 1 &&
       state.waves?.harmonics[0].real[0].length !== 1 &&
       state.geometry,
-    arms > 1 && `${arms} arms`,
+    arms > 1 && !character?.endsWith("-q") && `${arms} arms`,
     state?.cell && findings.some(({ wave }) => wave?.vector.some(Boolean)) && `cell ${state.cell.size}`,
   ]
     .filter(Boolean)

@@ -6,8 +6,8 @@
 import { eigenpairs, mix, overlaps, principal, vectorsOf } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
-import { copiesWithin, type Unit, unitName } from "../lattice/units.ts";
-import { CONSTRAINT, FROZEN } from "./criteria.ts";
+import { copiesWithin, type Unit } from "../lattice/units.ts";
+import { CONSTRAINT, FROZEN, PART } from "./criteria.ts";
 import { leavesFreedom } from "./freedom.ts";
 import type { Moments } from "./moments.ts";
 import type { Settings } from "./setting.ts";
@@ -22,6 +22,31 @@ export interface Constraint {
 }
 
 export const holds = ({ level }: Constraint): boolean => level < CONSTRAINT.holds;
+
+/** Whether one orthonormal basis spans another, to the nearest whole dimension. */
+export const isSpannedBy = (vectors: m.Vector[], basis: m.Vector[]): boolean =>
+  vectors.length - m.sum(vectors.flatMap((v) => basis.map((u) => m.dot(u, v) ** 2))) < 1 / 2;
+
+/** A basis of the sums that some constraints on smaller units fix within a unit. */
+async function fixedWithin(
+  context: Context,
+  constraints: Constraint[],
+  unit: Unit,
+  axes: number,
+): Promise<Float64Array[]> {
+  const vectors = constraints
+    .flatMap(({ form, members }) => (form === "sum" ? members : []))
+    .flatMap((part) =>
+      copiesWithin(part.unit, unit).flatMap((places) =>
+        part.vectors.map((v) =>
+          m
+            .range(unit.length * axes)
+            .map((i) => v[places.indexOf(Math.floor(i / axes)) * axes + (i % axes)] ?? 0),
+        ),
+      ),
+    );
+  return vectorsOf((await principal(context, vectors)).filter(({ value }) => value > PART.possibly));
+}
 
 /** Equivalent units, with their moments. Bilinear couplings put sums on cliques only. */
 export interface Orbit {
@@ -124,22 +149,13 @@ export async function constraintsOf(
   orbits: Orbit[],
 ): Promise<Constraint[]> {
   const axes = settings.space.dimension;
-  const admitted: Constraint[] = [];
+  let admitted: Constraint[] = [];
   for (const { members, hasSums } of orbits) {
     const measured = await context.map(members, 4, async (member) => ({
       ...member,
       ...(hasSums ? await modesOf(context, member.moments, axes) : { values: [1], vectors: [] }),
     }));
     const [{ unit, moments }] = members;
-    const smaller = m.groupBy(
-      admitted.filter(({ form }) => form === "sum"),
-      ({ members: [part] }) => unitName(part.unit),
-    );
-    const inherited = m.sum(
-      smaller.flatMap(([known]) =>
-        known.members.map((part) => part.vectors.length * copiesWithin(part.unit, unit)),
-      ),
-    );
     const sums = await sumsOn(context, measured);
     const moduli = axes === 1 ? modulusOn(measured) : [];
     // Without a field, the sum of an odd unit takes both of its signs.
@@ -148,16 +164,30 @@ export async function constraintsOf(
     );
     const others =
       sums.length > 0 ? [] : axes > 1 ? angleOn(measured, axes) : unit.length > 2 ? productOn(measured) : [];
-    const fresh = wavers ? [] : sums.filter(({ members: [{ vectors }] }) => vectors.length > inherited);
+    const fresh = await context.map(wavers ? [] : sums, 1, async (sum) => {
+      const [first] = sum.members;
+      const known = admitted.filter((smaller) => holds(smaller) || !holds(sum));
+      return isSpannedBy(first.vectors, await fixedWithin(context, known, first.unit, axes)) ? [] : [sum];
+    });
 
     const own: Constraint[] = [];
-    for (const constraint of [...fresh, ...moduli, ...others])
+    for (const constraint of [...fresh.flat(), ...moduli, ...others])
       if (
         !own.some((known) => known.form === constraint.form && holds(known)) &&
         (await leavesFreedom(context, settings, [...admitted.filter(holds), constraint]))
       )
         own.push(constraint);
-    admitted.push(...own);
+    // A set of sums on a larger unit stands for those on its parts that it holds.
+    const [whole] = own.filter(({ form }) => form === "sum").map((sum) => sum.members[0]);
+    const inner = await context.map(whole ? admitted : [], 1, (smaller) =>
+      fixedWithin(context, [smaller], whole.unit, axes),
+    );
+    admitted = [
+      ...admitted.filter(
+        (_, k) => !inner[k]?.length || !inner[k].every((v) => isSpannedBy([v], whole.vectors)),
+      ),
+      ...own,
+    ];
   }
   return admitted;
 }

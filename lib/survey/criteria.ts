@@ -22,6 +22,9 @@ export const SIGNIFICANT = 2;
  */
 export const MOST = 0.75;
 
+/** States of different symmetry can be degenerate. The symmetry counts as the point's if this share of its samples agree. */
+export const NEARLY_ALL = 0.9;
+
 /** A sample lacks an order if it has less than this share of the mean. At ξ/L = 0.6, one in ten does. */
 export const LACKING = 0.1;
 

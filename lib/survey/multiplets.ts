@@ -5,11 +5,11 @@
 import { eigenpairs, overlaps, projectorOn, vectorsOf } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
-import type { Carrier } from "./action.ts";
-import { luckOf, type Profile, type Reach, reachOf } from "./correlation.ts";
+import type { Carrier, Move } from "./action.ts";
+import { lorentzian, luckOf, type Profile, type Reach, reachOf } from "./correlation.ts";
 import { BRAGG, LACKING } from "./criteria.ts";
 import type { Spectrum } from "./spectrum.ts";
-import { armsOf, type Candidate, littleGroup, opposite } from "./waves.ts";
+import { armsOf, type Candidate, isPinned, littleGroup, opposite } from "./waves.ts";
 
 /** One wave vector of a sample, and its amplitude there. */
 export interface Arm {
@@ -30,19 +30,33 @@ export interface Multiplet {
 /** The directions along which the decay is measured: those with the most weight beside the peak. */
 const DIRECTIONS = 3;
 
-/** Takes the amplitude at a wave vector of the grid to the first arm of the star, or as near to it as can be. */
-export function carriersOf({ action, torus }: Spectrum, { wave }: Candidate): (index: number) => Carrier {
+/** Takes the amplitude at a wave vector to the first arm of the star, or as near to it as can be. */
+export function carriersOf({ action, torus }: Spectrum, { wave }: Candidate): (q: number[]) => Carrier {
   const known = new Map<string, Carrier>();
-  return (index) =>
-    m.memo(known, String(index), () => {
-      const q = torus.wave(index);
-      const move = m.best(
-        action.moves,
-        ({ matrix }) =>
-          -m.rounded(torus.length(m.apply(matrix, q).map((x, k) => m.folded(x - wave.star[0][k]))) + 1, 9),
+  return (q) =>
+    m.memo(known, String(q), () => {
+      const distance = ({ matrix }: Move): number =>
+        torus.length(m.apply(matrix, q).map((x, k) => m.folded(x - wave.star[0][k])));
+      return action.carrier(
+        m.best(action.moves, (move) => -Math.round(1e9 * distance(move))),
+        q,
       );
-      return action.carrier(move, q);
     });
+}
+
+/** Along an open edge the true peak falls between the grid's points: where symmetry pins it, or else where its shape says. */
+function truePeak({ torus, power }: Spectrum, { wave }: Candidate, sample: number, index: number): number[] {
+  const q = torus.wave(index);
+  if (torus.openSteps.length === 0) return q;
+  if (isPinned(wave))
+    return torus.towards(
+      q,
+      m.best([...wave.star, ...wave.star.map(opposite)], (near) => -torus.apart(near, q)),
+    );
+  const at = (step: number[], sign: number): number =>
+    power.samples[sample][torus.indexOf(q.map((x, k) => x + sign * step[k]))];
+  const offsets = torus.openSteps.map((step) => lorentzian([at(step, 0), at(step, 1), at(step, -1)]).offset);
+  return q.map((x, k) => x + m.dot(offsets, m.transpose(torus.openSteps)[k]));
 }
 
 /** The neighbours of a peak along each direction, the stronger first. */
@@ -80,15 +94,18 @@ export async function multipletsOf(
 ): Promise<Multiplet[]> {
   const { action, torus, folds } = spectrum;
   const { peaks, members } = candidate;
-  const [carrierAt, flanks] = [carriersOf(spectrum, candidate), new Map<string, number[]>()];
-  const raw = await spectrum.amplitudes(
-    context,
-    peaks.map((peak) => m.memo(flanks, String(peak), () => [peak, ...flanksOf(spectrum, peak)])),
+  const [carrierAt, profiles] = [carriersOf(spectrum, candidate), new Map<string, number[][]>()];
+  const lists = peaks.map((peak) =>
+    m.memo(profiles, String(peak), () =>
+      [peak, ...flanksOf(spectrum, peak)].map((index) => torus.wave(index)),
+    ),
   );
+  const raw = await spectrum.amplitudes(context, lists);
   // By sample, place in the profile, and copy.
-  const carried = raw.map((own, s) =>
-    own.map((amplitude) => action.split(amplitude).map(carrierAt(peaks[s]).forth)),
-  );
+  const carried = raw.map((own, s) => {
+    const { forth } = carrierAt(lists[s][0]);
+    return own.map((amplitude) => action.split(amplitude).map(forth));
+  });
   const spaces = (
     await eigenspaces(
       context,
@@ -110,7 +127,7 @@ export async function multipletsOf(
     const power = new Float64Array(peaks.length * places);
     for (const row of rows)
       for (let k = 0; k < row.length; k++) power[Math.floor(k / action.copies)] += row[k] ** 2;
-    const profiles = folds.map((samples) => {
+    const summed = folds.map((samples) => {
       const total = (place: number): number => m.sum(samples.map((s) => power[s * places + place]));
       return m.range((places - 1) / 2).map((k): Profile => [total(0), total(2 * k + 1), total(2 * k + 2)]);
     });
@@ -120,7 +137,7 @@ export async function multipletsOf(
       spectrum,
       candidate,
       basis,
-      reach: reachOf(profiles, luckOf(chosen, members.length, basis.length * action.copies)),
+      reach: reachOf(summed, luckOf(chosen, members.length, basis.length * action.copies)),
       holders: centres.map((centre) => centre > least),
     };
   });
@@ -134,7 +151,11 @@ export async function statesOf(
 ): Promise<Arm[][]> {
   const { spectrum, candidate, basis } = multiplet;
   const { action, torus, power } = spectrum;
-  const arms = samples.map((s) => armsOf(torus, power.samples[s], candidate.members));
+  const arms = samples.map((s) =>
+    armsOf(torus, power.samples[s], candidate.members).map((index) =>
+      truePeak(spectrum, candidate, s, index),
+    ),
+  );
   const carrierAt = carriersOf(spectrum, candidate);
   const projected = (vector: Float64Array): Float64Array => {
     const part = new Float64Array(vector.length);
@@ -147,7 +168,7 @@ export async function statesOf(
       .map((amplitude, k) => {
         const { forth, back } = carrierAt(arms[s][k]);
         const copies = action.split(amplitude).map((copy) => back(projected(forth(copy))));
-        return { q: torus.wave(arms[s][k]), amplitude: action.joined(copies) };
+        return { q: arms[s][k], amplitude: action.joined(copies) };
       })
       .toSorted((a, b) => m.norm(b.amplitude) - m.norm(a.amplitude)),
   );

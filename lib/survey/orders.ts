@@ -4,7 +4,7 @@ import * as m from "../core/numbers.ts";
 import { periodOf, translationsFor } from "../lattice/magnetic-cell.ts";
 import type { Symmetries } from "../model/symmetry.ts";
 import { algebraicExponent, type Reach } from "./correlation.ts";
-import { KEPT, LOCKING_PERIOD, MOST, PART, SHORT, SPANNING } from "./criteria.ts";
+import { KEPT, LOCKING_PERIOD, MOST, NEARLY_ALL, PART, SHORT, SPANNING } from "./criteria.ts";
 import type { Family } from "./families.ts";
 import { type Multiplet, statesOf } from "./multiplets.ts";
 import { overlapsOf, type Part, spread, stiffnesses, weightOf } from "./residual.ts";
@@ -55,7 +55,7 @@ export interface Orders {
 }
 
 /** The samples whose states are looked at in detail. */
-const STATES = 12;
+const STATES = 16;
 
 export const spans = ({ reach }: { reach: Reach }): boolean => reach.value > SPANNING;
 
@@ -128,7 +128,7 @@ export interface Spanning {
 export function isCommensurate({ order: { wave, choices }, multiplet }: Spanning): boolean {
   const isShort =
     choices.length === 1 && isSame(choices[0], wave.star[0]) && periodOf(choices[0]) <= LOCKING_PERIOD;
-  return (isPinned(wave) || isShort) && wave.star.every((q) => multiplet.spectrum.torus.isOnGrid(q));
+  return (isPinned(wave) || isShort) && wave.star.every((q) => multiplet.spectrum.torus.fits(q));
 }
 
 /** The translations to try on a state, or none if it is not commensurate. */
@@ -169,9 +169,12 @@ function keptBy(group: Symmetries, dipolar: Spanning[]): Interval[] | undefined 
   return [
     all.map((overlaps) => overlaps.flatMap(({ turned }) => turned)),
     all.map((overlaps) => overlaps.filter(({ operation }) => isPlain[operation]).map(({ plain }) => plain)),
-  ].map((lists) =>
-    intervalOf((level) => lists.map((list) => list.filter((x) => x > KEPT[level]).length / list.length)),
-  );
+  ].map((lists) => {
+    const shares = lists.map(
+      (list) => list.filter((x) => x > (KEPT.surely + KEPT.possibly) / 2).length / list.length,
+    );
+    return [m.quantile(shares, 1 - NEARLY_ALL), m.quantile(shares, NEARLY_ALL)];
+  });
 }
 
 /** `families` holds the multiplets of each family. Also returns the spanning orders, the primary one first. */
@@ -194,14 +197,16 @@ export async function ordersOf(
     const { action, torus } = multiplet.spectrum;
     const parts = (await statesOf(context, multiplet, samples)).map((arms) => ({ action, arms }));
     const directions = order.rank === 1 ? counted(parts.map(spread)) : undefined;
-    const weights = parts.map(({ arms }) => m.sum(arms.map(weightOf)));
+    const weights = parts.map((part) => m.sum(part.arms.map(weightOf)));
+    const arms = counted(parts.map((part) => part.arms.map(({ amplitude }) => m.norm(amplitude) ** 2)));
     order.state = {
       weight: m.mean(weights) / torus.cells / action.family.saturation,
       isIndependent: false,
-      // A turn of the spins slides a spiral along at no cost, so only a collinear wave locks.
+      // A turn of the spins slides a single spiral along at no cost, so that does not lock.
       isLocked:
-        isPinned(order.wave) || (isCommensurate({ order, multiplet, parts }) && directions?.[1] === 1),
-      arms: counted(parts.map(({ arms }) => arms.map(({ amplitude }) => m.norm(amplitude) ** 2))),
+        isPinned(order.wave) ||
+        (isCommensurate({ order, multiplet, parts }) && !(arms[1] === 1 && directions?.[0] === 2)),
+      arms,
       directions,
     };
     return { order, multiplet, parts };
@@ -227,7 +232,12 @@ export async function ordersOf(
     isOrdered: count > 0 && holders.length >= MOST * count,
     kept: keptBy(
       group,
-      spanning.filter(({ order }) => order.rank === 1 && order.share >= MOST),
+      spanning.filter(
+        ({ order }) =>
+          order.rank === 1 &&
+          order.share >= MOST &&
+          order.state!.weight > PART.possibly * spanning[0].order.state!.weight,
+      ),
     ),
     spanning,
   };

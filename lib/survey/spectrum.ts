@@ -67,12 +67,12 @@ export class Spectrum {
     this.power.mean[0] = m.mean(this.power.samples.map((power) => power[0]));
   }
 
-  /** For each of the `samples`, by default all, the amplitudes at its own list of the grid's wave vectors. */
-  async amplitudes(context: Context, lists: number[][], samples?: number[]): Promise<m.Vector[][]> {
+  /** For each of the `samples`, by default all, the amplitudes at its own list of wave vectors. */
+  async amplitudes(context: Context, lists: number[][][], samples?: number[]): Promise<m.Vector[][]> {
     const [width, each] = [this.#spins[0].length, Math.max(...lists.map(({ length }) => length))];
     const waves = new Float64Array(3 * each * lists.length);
     for (const [s, list] of lists.entries())
-      for (const [k, index] of list.entries()) waves.set(this.torus.wave(index), 3 * (s * each + k));
+      for (const [k, q] of list.entries()) waves.set(q, 3 * (s * each + k));
     const [{ buffer, byteOffset }] = this.#spins;
     const spins = samples
       ? new Float32Array(width * samples.length)
@@ -81,7 +81,9 @@ export class Spectrum {
     const all = await context.workers.amplitudes(this.#table, this.torus.coordinates, waves, spins, width);
     const rows = rowsOf(all, each * lists.length);
     return lists.map((list, s) =>
-      list.map((index, k) => (index === 0 ? this.#uniform[samples?.[s] ?? s] : rows[s * each + k])),
+      list.map((q, k) =>
+        q.every((x) => Math.abs(m.folded(x)) < 1e-9) ? this.#uniform[samples?.[s] ?? s] : rows[s * each + k],
+      ),
     );
   }
 }

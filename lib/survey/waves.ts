@@ -39,6 +39,9 @@ function freedomOf(moves: Move[], q: number[]): m.Matrix {
   return m.scaled(little.map(({ matrix }) => matrix).reduce(m.plus), 1 / little.length);
 }
 
+export const isPinnedAt = (moves: Move[], q: number[]): boolean =>
+  m.largest(freedomOf(moves, q).flat()) < 1e-9;
+
 export function waveAt(moves: Move[], q: number[]): Wave {
   const images = moves
     .map(({ matrix }) => m.apply(matrix, q).map((x) => (Math.abs(m.folded(x)) < 1e-9 ? 0 : m.modulo(x, 1))))
@@ -54,7 +57,7 @@ function nearestWave(torus: Torus, moves: Move[], q: number[]): Wave {
   // The points that a crystal's operations pin have these periods.
   const pinned = [1, 2, 3, 4, 6]
     .map((period) => q.map((x) => Math.round(period * x) / period))
-    .filter((near) => torus.apart(near, q) < 1 - 1e-9 && m.largest(freedomOf(moves, near).flat()) < 1e-9);
+    .filter((near) => torus.apart(near, q) < 1 - 1e-9 && isPinnedAt(moves, near));
   return waveAt(moves, pinned.length ? m.best(pinned, (near) => -torus.apart(near, q)) : q);
 }
 
@@ -62,7 +65,7 @@ function nearestWave(torus: Torus, moves: Move[], q: number[]): Wave {
  * A pinned wave has its star, or the grid's points around it. Any other is free to slide, and frozen
  * chains choose different ones, so it has all of about its length.
  */
-export function membersOf(torus: Torus, wave: Wave): number[] {
+export function membersOf(torus: Torus, moves: Move[], wave: Wave): number[] {
   if (isPinned(wave)) {
     const around = wave.star.flatMap((q) => {
       const nearest = torus.indexOf(q);
@@ -77,7 +80,9 @@ export function membersOf(torus: Torus, wave: Wave): number[] {
   const members: number[] = [];
   for (let index = 1; index < lengths.length; index++)
     if (Math.abs(lengths[index] - length) < reach) members.push(index);
-  return members;
+  const isFree = (q: number[]): boolean =>
+    q.some((x) => Math.abs(m.folded(12 * x)) > 1e-9) || !isPinnedAt(moves, q);
+  return members.filter((index) => isFree(torus.wave(index)));
 }
 
 function strongest(power: Float32Array, members: number[]): number {
@@ -123,7 +128,7 @@ export function candidatesOf(
   for (const { index } of maxima.toSorted((a, b) => b.excess - a.excess)) {
     if (taken.has(index)) continue;
     const wave = nearestWave(torus, moves, torus.wave(index));
-    const members = membersOf(torus, wave).filter((member) => !taken.has(member));
+    const members = membersOf(torus, moves, wave).filter((member) => !taken.has(member));
     if (members.length === 0) continue;
     const peaks = samples.map((power) => strongest(power, members));
     // Half of an order's peak stands above its neighbours, even if it falls between two of the grid's points.
@@ -132,7 +137,7 @@ export function candidatesOf(
       return power[peaks[s]] - m.mean(sides);
     });
     if (!(m.mean(excess) > BRAGG / 2)) break;
-    for (const member of members) taken.add(member);
+    for (const member of members) taken.add(member).add(torus.indexOf(opposite(torus.wave(member))));
     if (found.push({ wave, members, peaks }) >= most) break;
   }
   return found;
