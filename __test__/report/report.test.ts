@@ -37,7 +37,11 @@ const hostile = { "<script>alert(1)</script>": { T: [0, 2] }, "=cmd|'/c'!A1 ../.
     await page.goto(address);
 
     t.deepEqual(events, [address]);
-    t.deepEqual(await page.locator(".phase h3").allTextContents(), Object.keys(hostile));
+    const [cold, hot] = Object.keys(hostile);
+    t.deepEqual(await page.locator(".phase h3").allTextContents(), [
+      `${cold}: ferromagnetic`,
+      `${hot}: paramagnet`,
+    ]);
     t.is(await page.locator("script").count(), 0);
     t.true((await page.locator(".phase math").count()) > 0);
     t.is(await page.locator("figure > svg").count(), readdirSync(join(out, "figures")).length / 2);

@@ -46,7 +46,13 @@ test.serial("runs that are killed in every stage end with the same numbers", asy
   const { uniform } = generator(1);
   const calm = prepared(t);
   await cli(["run", "study.toml", "--out", "out"], { cwd: calm });
-  const stages = { sampling: 5, "pairwise machines": 2, "finding phases": 1, formulas: 2, report: 2 };
+  const stages = {
+    sampling: 5,
+    "symmetries and constraints": 2,
+    "pairwise machines": 2,
+    formulas: 2,
+    report: 2,
+  };
   for (const threads of [1, 3]) {
     const cwd = prepared(t);
     let kills = 0;

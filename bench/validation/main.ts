@@ -1,11 +1,20 @@
 /** `npm run validate [NAME…]`: the checks that are too slow for the tests. */
 import { tally } from "./checks.ts";
 import { clusterChecks } from "./clusters.ts";
+import { coefficientChecks } from "./coefficients.ts";
 import { gaugeChecks } from "./gauge.ts";
 import { phaseChecks } from "./phases.ts";
 import { samplerChecks } from "./sampler.ts";
+import { unaidedChecks } from "./unaided.ts";
 
-const checks = { ...clusterChecks, ...samplerChecks, ...phaseChecks, ...gaugeChecks };
+const checks = {
+  ...clusterChecks,
+  ...samplerChecks,
+  ...phaseChecks,
+  ...gaugeChecks,
+  ...unaidedChecks,
+  ...coefficientChecks,
+};
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(checks);
 for (const name of names) {
   if (!(name in checks))

@@ -12,6 +12,8 @@ import { columns, printable } from "./text.ts";
 const CONTENTS = {
   samples: "sample files",
   "cache/chains": "checkpoints",
+  "cache/reserve": "reserves of spins",
+  "cache/surveys": "surveys",
   "cache/features": "feature files",
   "cache/pairs": "blocks of pairs",
   "cache/machines": "pooled machines",

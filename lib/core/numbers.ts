@@ -3,7 +3,11 @@
 export type Vector = ArrayLike<number> & Iterable<number>;
 export type Matrix = number[][];
 
-export const range = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
+export function range(count: number): number[] {
+  const numbers: number[] = [];
+  for (let index = 0; index + 1 <= count; index++) numbers.push(index);
+  return numbers;
+}
 
 export function sum(values: Iterable<number>): number {
   let total = 0;

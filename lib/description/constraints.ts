@@ -13,9 +13,10 @@ import { pointGroup, rotation } from "../model/point-groups.ts";
 import type { Symmetries } from "../model/symmetry.ts";
 import { isWithin } from "../phases/compare.ts";
 import { type Constraint, holds, modesOf } from "../survey/constraints.ts";
+import { FROZEN } from "../survey/criteria.ts";
 import type { Moments } from "../survey/moments.ts";
 import type { PhaseFinding } from "./finding.ts";
-import type { Subject } from "./orders.ts";
+import { type Subject, TRIALS } from "./orders.ts";
 
 /** The moments after spin k has gone to place `places[k]` and turned by R. */
 function moved({ mean, second, higher }: Moments, places: number[], R: m.Matrix): Moments {
@@ -74,12 +75,13 @@ interface Checked extends Formula {
   violation(moments: Moments): number;
 }
 
-/** `replicas` are the moments of all samples, and then without each fold. */
+/** `replicas` are one point's moments of all samples, and then without each fold. `others` are those of the phase's points. */
 async function formulaOf(
   subject: Subject,
   form: Constraint["form"],
   { unit, vectors }: Constraint["members"][number],
   replicas: Moments[],
+  others: Moments[],
 ): Promise<Checked> {
   const { context, surveyor } = subject;
   const [axes, spins] = [surveyor.settings.space.dimension, m.range(unit.length)];
@@ -141,24 +143,26 @@ async function formulaOf(
     tensors: m.identity(axes),
     isComplex: false,
   };
+  const drift = (basis: m.Vector[], { mean }: Moments): number =>
+    axes * m.mean(basis.map((v) => (m.dot(v, mean) - m.dot(v, replicas[0].mean)) ** 2));
+  const isDrifting = axes > 1 && others.some((moments) => drift(spans[0], moments) > FROZEN);
   // A field gives the sum a direction, so that it is no whole vector.
-  const isBiased = spans[0].some((v) => level(({ mean }) => m.dot(v, mean)) !== 0);
+  const isBiased = !isDrifting && spans[0].some((v) => level(({ mean }) => m.dot(v, mean)) !== 0);
   const found = await written(context, coordinates, spans as Jackknife, isBiased);
   const sumOf = (terms: Formula["combinations"][number], { mean }: Moments): number =>
     m.sum(terms.map(({ spins: [k], axes: [a] = [0], coefficient }) => coefficient * mean[k * axes + a]));
   // Ising spins sum to a whole number, whatever rare violations do to the mean.
-  const equals = found.combinations.map((terms) =>
-    !isBiased
-      ? 0
-      : axes === 1
-        ? Math.round(sumOf(terms, replicas[0])) + 0
-        : level((moments) => sumOf(terms, moments)),
-  );
-  const violation = ({ mean, second }: Moments): number =>
+  const fixed = (terms: Formula["combinations"][number]): number =>
+    axes === 1 ? Math.round(sumOf(terms, replicas[0])) + 0 : level((moments) => sumOf(terms, moments));
+  const equals = found.combinations.map((terms) => (isDrifting ? null : isBiased ? fixed(terms) : 0));
+  const violation = (moments: Moments): number =>
     axes *
-    m.mean(
-      found.basis.map((v) => m.dot(v, m.apply(second, Array.from(v))) - (isBiased ? m.dot(v, mean) ** 2 : 0)),
-    );
+      m.mean(
+        found.basis.map(
+          (v) => m.dot(v, m.apply(moments.second, Array.from(v))) - m.dot(v, moments.mean) ** 2,
+        ),
+      ) +
+    (isDrifting ? 0 : drift(found.basis, moments));
   return { ...common, rank: 1, form: found.form, combinations: found.combinations, equals, violation };
 }
 
@@ -202,7 +206,18 @@ function common({ points, traits }: Subject): { constraint: Constraint; point: n
 export async function constraintFindings(subject: Subject): Promise<PhaseFinding[]> {
   const { context, surveyor, points } = subject;
   const { settings, reserve, moments } = surveyor;
-  const found = await context.map(common(subject), 1, async ({ constraint: { form, members }, point }) => {
+  const constraints = common(subject);
+  const units = constraints.flatMap(({ constraint }) => constraint.members.map(({ unit }) => unit));
+  const withAngles = constraints.some(({ constraint }) => constraint.form === "angle");
+  const everywhere = await context.map(
+    units.length ? surveyor.points : [],
+    context.threads + 1,
+    async (_, point) => {
+      const kept = await reserve.of(point, TRIALS);
+      return moments.of(context, units, kept, [m.range(kept.count)], withAngles);
+    },
+  );
+  const found = await context.map(constraints, 1, async ({ constraint: { form, members }, point }) => {
     const kept = await reserve.of(point);
     const all = m.range(kept.count);
     const sets = [all, ...kept.folds.map((fold) => all.filter((s) => !fold.includes(s)))];
@@ -211,31 +226,21 @@ export async function constraintFindings(subject: Subject): Promise<PhaseFinding
       members.map(({ unit }) => unit),
       kept,
       sets,
-      form === "angle",
+      withAngles,
     );
-    return context.map(members, 1, (member) =>
-      formulaOf(
+    return context.map(members, 1, (member) => {
+      const replicas = symmetrised(surveyor.settingAt(point).group, member.unit, measured.get(member.unit)!);
+      return formulaOf(
         subject,
         form,
         member,
-        symmetrised(surveyor.settingAt(point).group, member.unit, measured.get(member.unit)!),
-      ),
-    );
+        replicas,
+        points.map((other) => everywhere[other].get(member.unit)![0]),
+      );
+    });
   });
   // Equivalent units can obey the same constraint in other components, as the bonds of a Kitaev magnet do.
   const formulas = m.groupBy(found.flat(), (formula) => notationOf(formula, settings.space).text);
-  if (formulas.length === 0) return [];
-  const units = formulas.map(([{ unit }]) => unit);
-  const everywhere = await context.map(surveyor.points, context.threads + 1, async (_, point) => {
-    const kept = await reserve.of(point);
-    return moments.of(
-      context,
-      units,
-      kept,
-      [m.range(kept.count)],
-      formulas.some(([{ form }]) => form === "dot"),
-    );
-  });
   return formulas.map(([{ unit, violation, ...formula }]) => {
     const values = everywhere.map((each) => Math.max(0, violation(each.get(unit)![0])));
     return {

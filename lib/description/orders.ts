@@ -25,7 +25,7 @@ export interface Subject extends Surveyed {
 }
 
 /** The samples of each point that a formula is tried on. */
-const TRIALS = 16;
+export const TRIALS = 16;
 
 /** What a point has of an order of the clearest point. */
 export function twinsAt(

@@ -8,7 +8,7 @@ import { both, linearCombination, math, type Notation } from "./notation.ts";
 import { type Formula, notationOf } from "./write.ts";
 
 /** A product counts if its expectation, of at most 1, is this far from that for random spins. */
-const PRESENT = 0.2;
+export const PRESENT = 0.2;
 /** Weaker terms, relative to the leading one, are left out. */
 const WEAKEST = 0.2;
 

@@ -1,6 +1,6 @@
-import { stack, unstack } from "../core/algebra.ts";
+import { stack } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
-import { groupBy, mean, median, range, variance } from "../core/numbers.ts";
+import { groupBy, median, range } from "../core/numbers.ts";
 import { Basis } from "../features/basis.ts";
 import type { Features } from "../features/features.ts";
 import { FOLDS } from "../survey/reserve.ts";
@@ -122,15 +122,20 @@ export class Evidence {
       this.features.rows[point].subarray(0, point === this.random ? Math.max(most, 2048) : most),
     );
     const rows = Uint32Array.from(lists.flatMap((list) => Array.from(list)));
-    const samples = unstack(
-      await this.context.workers.project(this.features, rows, stack(vectors)),
-      vectors.length,
-    );
+    const all = await this.context.workers.project(this.features, rows, stack(vectors));
     return vectors.map((_, k) => {
-      let start = 0;
+      let next = k;
       return lists.map(({ length }) => {
-        const values = samples.slice(start, (start += length)).map((projections) => projections[k]);
-        return { mean: mean(values), variance: variance(values) };
+        let [total, squares] = [0, 0];
+        const first = all[next];
+        for (let row = 0; row < length; row++, next += vectors.length) {
+          total += all[next] - first;
+          squares += (all[next] - first) ** 2;
+        }
+        return {
+          mean: first + total / length,
+          variance: Math.max(0, squares / length - (total / length) ** 2),
+        };
       });
     });
   }

@@ -4,10 +4,10 @@ import { dot, mean, median, sum } from "../core/numbers.ts";
 import { isBlock, placeClusters } from "../lattice/clusters.ts";
 import { siteCount } from "../lattice/lattice.ts";
 import type { Coefficients } from "./coefficients.ts";
-import { combinationsOf, type Multiplet, multipletsOf, replicasOf } from "./decompose.ts";
+import { combinationsOf, type Multiplet, multipletsOf } from "./decompose.ts";
 import { type Candidate, type Evidence, over, power, type Side, type Statistics } from "./finding.ts";
 import type { Jackknife } from "./fit.ts";
-import { refinedOrders, type Replicas } from "./refine.ts";
+import { refinedOrders } from "./refine.ts";
 import { waveOf } from "./wave.ts";
 import { type Formula, notationOf, orderName } from "./write.ts";
 
@@ -85,14 +85,13 @@ export async function findOrders(
   const strong = ordered.filter(({ value }) => value > WEAKEST * ordered[0].value);
   const fixed = vectorsOf(strong.filter(isFixed));
 
-  const refined = await refinedOrders(evidence, side.own, vectorsOf(strong));
   const orders: Candidate[] = [];
-  for (const multiplet of await multipletsOf(context, refined[0], await evidence.language().channels())) {
+  for (const multiplet of await multipletsOf(context, strong, await evidence.language().channels())) {
     // A fixed scalar breaks no symmetry.
     const isScalar = multiplet.channel.form === "dot" || source.space.dimension === 1;
     if (isScalar && fixed.some((vector) => sum(multiplet.vectors.map((v) => dot(v, vector) ** 2)) > 0.5))
       continue;
-    const order = await describe(evidence, C, multiplet, refined);
+    const order = await describe(evidence, C, multiplet, side.own);
     const [here, there] = [
       lowerQuartile(side.own.map((point) => order.values[point])),
       over([...order.values, order.random], side.other),
@@ -111,13 +110,15 @@ async function describe(
   evidence: Evidence,
   C: Coefficients,
   multiplet: Multiplet,
-  refined: Replicas<Eigenpair[]>,
+  points: number[],
 ): Promise<Candidate> {
   const { context, features, source } = evidence;
   const { rank, spins, waves } = features.probe;
   const { channel } = multiplet;
-  const spans = await replicasOf(context, multiplet, refined);
-  const inFeatures = spans.map((rows) => rows.flatMap((row) => channel.build(channel.coefficients(row))));
+  const spans = await refinedOrders(evidence, channel, points, multiplet.coordinates);
+  const inFeatures = (rank === 1 ? spans : [[]]).map((rows) =>
+    rows.flatMap((row) => channel.build(channel.coefficients(row))),
+  );
   const found = await waveOf(context, source.space, features.probe, inFeatures as Jackknife);
   // The spins of a large block are too many to list.
   const isWave = found !== undefined && (waves !== undefined || spins > 8);

@@ -14,7 +14,9 @@ import {
 } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import { dot, norm, range, sum } from "../core/numbers.ts";
+import type { Channel } from "./channels.ts";
 import type { Evidence } from "./finding.ts";
+import type { Jackknife } from "./fit.ts";
 
 /** A quantity on all samples, and then with each fold left out. */
 export type Replicas<T> = [whole: T, ...rest: T[]];
@@ -43,28 +45,36 @@ export async function nearest<T extends Eigenpair>(
   return chosen.toSorted((a, b) => a - b).map((k) => candidates[k]);
 }
 
-/** M v for each vector and replica, where M = ⟨(φ − c)(φ − c)ᵀ⟩ and c is the mean for random spins. */
+/** M x for each replica, where M = ⟨(φ − c)(φ − c)ᵀ⟩ in a channel's coordinates, and c is the mean for random spins. */
 async function timesMoment(
   evidence: Evidence,
+  channel: Channel,
   folds: Uint32Array[],
-  vectors: Float64Array[],
+  coordinates: Float64Array[],
 ): Promise<Replicas<Float64Array[]>> {
+  const vectors = coordinates.flatMap((x) => channel.build(channel.coefficients(x)));
   const { context, features } = evidence;
   const centre = await evidence.constants();
   const offsets = vectors.map((vector) => dot(vector, centre));
   const sums = await context.map(folds, context.threads, async (rows) => {
-    const along = (await context.workers.project(features, rows, stack(vectors))).map(
-      (x, k) => x - offsets[k % offsets.length],
-    );
-    const totals = offsets.map((_, v) => sum(along.filter((_x, k) => k % offsets.length === v)));
-    const images = await context.workers.combine(features, rows, along);
-    return images.map((x, k) => x - totals[Math.floor(k / centre.length)] * centre[k % centre.length]);
+    const along = await context.workers.project(features, rows, stack(vectors));
+    const totals = offsets.map(() => 0);
+    for (let k = 0; k < along.length; k++)
+      totals[k % totals.length] += along[k] -= offsets[k % totals.length];
+    const images = unstack(await context.workers.combine(features, rows, along), centre.length);
+    const moved = new Float64Array(coordinates.length * channel.size);
+    for (const [v, image] of images.entries()) {
+      const part = channel.project(image.map((x, k) => x - totals[v] * centre[k]))[v % channel.multiplicity];
+      for (let t = 0; t < part.length; t++)
+        moved[Math.floor(v / channel.multiplicity) * part.length + t] += part[t];
+    }
+    return moved;
   });
   const replicas = leavingOut(
     sums,
     folds.map(({ length }) => length),
   );
-  return replicas.map((all) => unstack(all, centre.length)) as Replicas<Float64Array[]>;
+  return replicas.map((all) => unstack(all, channel.size)) as Replicas<Float64Array[]>;
 }
 
 /** The eigenpairs of a symmetric matrix within the span of `basis`, given its `images`. */
@@ -80,12 +90,13 @@ async function within(
   return pairs.map(({ value }, k) => ({ value, vector: vectors[k], image: moved[k] }));
 }
 
-/** The eigenpairs of the samples' moment M that the machine's `directions` point at, by two Lanczos steps. */
+/** The eigenvectors of the samples' moment M that the machine's `directions` in a channel point at, by two Lanczos steps. */
 export async function refinedOrders(
   evidence: Evidence,
+  channel: Channel,
   points: number[],
   directions: Float64Array[],
-): Promise<Replicas<Eigenpair[]>> {
+): Promise<Jackknife> {
   const { context } = evidence;
   const folds = evidence.folds(points);
   const whole = [Uint32Array.from(folds.flatMap((rows) => Array.from(rows)))];
@@ -100,15 +111,19 @@ export async function refinedOrders(
     );
   let basis = directions;
   for (const _ of range(2))
-    basis = await orthonormal([...directions, ...(await timesMoment(evidence, whole, basis))[0]]);
-  const pairs = await within(context, basis, (await timesMoment(evidence, whole, basis))[0]);
+    basis = await orthonormal([...directions, ...(await timesMoment(evidence, channel, whole, basis))[0]]);
+  const pairs = await within(context, basis, (await timesMoment(evidence, channel, whole, basis))[0]);
   // Stronger orders stay in the subspace, so that they cannot leak into the weaker ones.
   const weakest = Math.min(...(await nearest(context, pairs, directions)).map(({ value }) => value));
   const strong = vectorsOf(pairs.filter(({ value }) => value >= weakest));
-  const replicas = await context.map(await timesMoment(evidence, folds, strong), 1, async (images) => {
-    const moved = await within(context, strong, images);
-    const found = moved.map(({ value, image }) => ({ value, vector: image.map((x) => x / norm(image)) }));
-    return nearest(context, found, directions);
-  });
-  return replicas as Replicas<Eigenpair[]>;
+  const replicas = await context.map(
+    await timesMoment(evidence, channel, folds, strong),
+    1,
+    async (images) => {
+      const moved = await within(context, strong, images);
+      const found = moved.map(({ value, image }) => ({ value, vector: image.map((x) => x / norm(image)) }));
+      return vectorsOf(await nearest(context, found, directions));
+    },
+  );
+  return replicas as Jackknife;
 }

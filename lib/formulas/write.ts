@@ -28,8 +28,8 @@ export interface Formula {
   form: Form;
   /** The terms of each component of an order, or of the left side of each equation. */
   combinations: Coefficient[][];
-  /** The right side of each equation. */
-  equals?: number[];
+  /** The right side of each equation. Null if it differs from point to point, as in a field. */
+  equals?: (number | null)[];
   /** Whether an equation is for the absolute value of its left side. */
   isModulus?: boolean;
   /** For a constraint on the sum of a cluster: the ratio of the bond and cross weights of C. */
@@ -189,7 +189,7 @@ export function notationOf(formula: WaveFormula, space: Spins, letter?: string):
   }
   const equations = combinations.map((terms, k) => {
     const left = writer.sum(form, terms);
-    return math`${isModulus ? math`|${left}|` : left} = ${numeral(equals[k] ?? 0)}`;
+    return math`${isModulus ? math`|${left}|` : left} = ${equals[k] === null ? both("const", "\\text{const}") : numeral(equals[k] ?? 0)}`;
   });
   return gamma === undefined ? listed(equations, 8) : withGamma(listed(equations, 8), gamma);
 }

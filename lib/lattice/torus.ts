@@ -47,6 +47,7 @@ export class Torus {
   readonly #sites: Int32Array;
   readonly #positions: Int32Array;
   readonly #places = new Map<string, Int32Array>();
+  readonly #waves: Record<number, number[]> = {};
   readonly #around: Record<number, number[][]> = {};
   #lengths?: Float32Array;
 
@@ -124,12 +125,18 @@ export class Torus {
 
   /** The wave vector with this number, each component from 0 up to 1. */
   wave(index: number): number[] {
-    const turns = this.shape.map((length) => {
-      const x = index % length;
-      index = (index - x) / length;
-      return x / length;
-    });
-    return m.apply(this.#V, turns).map((x) => m.modulo(x + 1e-12, 1) - 1e-12);
+    return (this.#waves[index] ??= this.#waveOf(index));
+  }
+
+  #waveOf(index: number): number[] {
+    const turns = this.shape.map(
+      (length, axis) => (Math.floor(index / m.product(this.shape.slice(0, axis))) % length) / length,
+    );
+    return m.apply(this.#V, turns).map((x) => (Math.abs(m.folded(x)) < 1e-12 ? 0 : m.modulo(x, 1)));
+  }
+
+  opposite(index: number): number {
+    return this.indexOf(this.wave(index).map((x) => -x));
   }
 
   /** The number of the nearest wave vector of the grid. */
@@ -191,7 +198,7 @@ export class Torus {
   get lengths(): Float32Array {
     const corners = m.combinations(this.shape.map(() => [0, 1])).map((G) => m.apply(this.#reciprocal, G));
     return (this.#lengths ??= new Float32Array(this.cells).map((_, index) => {
-      const q = m.apply(this.#reciprocal, this.wave(index));
+      const q = m.apply(this.#reciprocal, this.#waveOf(index));
       return Math.sqrt(Math.min(...corners.map((G) => m.dot(q, q) - 2 * m.dot(q, G) + m.dot(G, G) + 1e-15)));
     }));
   }

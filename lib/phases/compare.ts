@@ -84,8 +84,13 @@ function shapeOf({ kept, symmetry }: Traits, { state }: Order): (Interval | unde
   return [kept ? undefined : state!.arms, symmetry[0] > 0 ? state!.directions : undefined, ...(kept ?? [])];
 }
 
-const lacksConstraint = ({ constraints }: Traits, second: Traits): boolean =>
-  constraints.filter(holds).some((own) => !second.constraints.some((other) => isWithin(own, other)));
+const lacksConstraint = ({ constraints }: Traits, second: Traits, level: Level = "unclear"): boolean =>
+  constraints
+    .filter(holds)
+    .some(
+      (own) =>
+        !second.constraints.some((other) => (level === "unclear" || holds(other)) && isWithin(own, other)),
+    );
 
 export class Comparison {
   readonly #torus: Pick<Torus, "apart">;
@@ -163,7 +168,7 @@ export class Comparison {
     });
   }
 
-  /** Why two points lie in different phases, if they do. An order counts as there from `level` on. */
+  /** Why two points lie in different phases, if they do. A trait counts as there from `level` on. */
   difference(a: Traits, b: Traits, level: Level = "unclear"): "symmetry" | "constraint" | undefined {
     const both = (test: (first: Traits, second: Traits) => boolean): boolean => test(a, b) || test(b, a);
     // On the lattice's own wave vectors, a count that varies is a sign of degeneracy, and tells nothing.
@@ -175,14 +180,17 @@ export class Comparison {
     if (both((first, second) => this.#lacksOrder(first, second, level)) || both(isOtherShape))
       return "symmetry";
     // Within an ordered phase, a constraint that sets in is no transition.
-    return !hasOrder(a) && !hasOrder(b) && both(lacksConstraint) ? "constraint" : undefined;
+    return !hasOrder(a) && !hasOrder(b) && both((first, second) => lacksConstraint(first, second, level))
+      ? "constraint"
+      : undefined;
   }
 
-  /** Whether `a` has an order, or without one a constraint, that `b` lacks. */
+  /** Whether `a` has an order that `b` lacks or, unless its spins are ordered, a constraint. */
   exceeds(a: Traits, b: Traits): boolean {
-    if (!hasOrder(a)) return lacksConstraint(a, b);
-    return (defining(a).length ? defining(a) : a.orders.slice(0, 1)).some(
-      (order) => this.counterparts(a, order, b, LEVELS.possibly).length === 0,
+    const orders = !hasOrder(a) ? [] : defining(a).length ? defining(a) : a.orders.slice(0, 1);
+    return (
+      orders.some((order) => this.counterparts(a, order, b, LEVELS.possibly).length === 0) ||
+      (orders[0]?.rank !== 1 && lacksConstraint(a, b, "surely"))
     );
   }
 
@@ -190,9 +198,7 @@ export class Comparison {
   confirms(next: Traits, anchor: Traits): boolean {
     const isKnown = (order: Order): boolean => this.#has(next, order, anchor, "unclear");
     const keepsConstraints = (): boolean =>
-      anchor.constraints
-        .filter(holds)
-        .every((own) => next.constraints.some((other) => holds(other) && isWithin(own, other))) &&
+      !lacksConstraint(anchor, next, "surely") &&
       next.constraints.every((own) => holds(own) || anchor.constraints.some((other) => isWithin(own, other)));
     return (
       !isLessSymmetric(anchor, next) &&

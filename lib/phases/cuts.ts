@@ -1,13 +1,14 @@
 /** Divides a region where symmetry cannot. In both cases a Fiedler vector says which point goes to which side. */
 import type { Context } from "../core/context.ts";
-import { best, range } from "../core/numbers.ts";
+import { best } from "../core/numbers.ts";
 import { rowsOf } from "../features/features.ts";
 import { Coefficients } from "../formulas/coefficients.ts";
-import type { Evidence } from "../formulas/finding.ts";
+import { PRESENT } from "../formulas/expectations.ts";
+import { type Evidence, type Finding, over } from "../formulas/finding.ts";
 import { interpret } from "../formulas/interpret.ts";
 import { partition } from "../graph/fiedler.ts";
 import { train } from "../learning/machines.ts";
-import { ALIKE } from "../survey/criteria.ts";
+import { ALIKE, CONSTRAINT } from "../survey/criteria.ts";
 import { between, fiedlerOn, type Similarity } from "./similarity.ts";
 
 /** Neighbours hang together at least this much, even where every machine tells them apart. */
@@ -65,7 +66,7 @@ export interface Witness {
   similarity: Similarity;
 }
 
-/** Cuts a region where a probe's graph falls in two, and the machine between the two has a formula for it. */
+/** Cuts a region where a probe's graph falls in two, and the machine of one part has a formula that fails on the other. */
 export async function cutByGraphs(region: number[], witnesses: Witness[], nu: number): Promise<number[][]> {
   for (const { evidence, similarity } of region.length > 1 ? witnesses : []) {
     const { context, features } = evidence;
@@ -73,16 +74,33 @@ export async function cutByGraphs(region: number[], witnesses: Witness[], nu: nu
     const middle = (Math.min(...fiedler) + Math.max(...fiedler)) / 2;
     const sides = [true, false].map((side) => region.filter((_, k) => fiedler[k] > middle === side));
     if (!(between(similarity, sides[0], sides[1]) < ALIKE)) continue;
-    const classes = sides.map((points) => rowsOf(features, points, SAMPLES));
-    const [machine] = await train(context, features, classes, [range(2)], { nu, support: true });
-    const C = new Coefficients(context, features, machine);
-    const findings = await interpret(
-      evidence,
-      C,
-      sides.map((points) => ({ name: "", points })),
+    const classes = [...sides, [evidence.random]].map((points) => rowsOf(features, points, SAMPLES));
+    const machines = await train(
+      context,
+      features,
+      classes,
+      [
+        [0, 2],
+        [1, 2],
+      ],
+      { nu, support: true },
     );
-    if (findings.some(({ kind }) => kind === "constraint" || features.probe.kernel === "linear"))
-      return (await context.map(sides, 1, (side) => cutByGraphs(side, witnesses, nu))).flat();
+    const findings = await context.map(machines, 2, (machine, k) =>
+      interpret(
+        evidence,
+        new Coefficients(context, features, machine),
+        [sides[k], [evidence.random]].map((points) => ({ name: "", points })),
+      ),
+    );
+    const isLackedBy = ({ kind, values }: Finding, others: number[]): boolean =>
+      kind === "constraint"
+        ? over(values, others) > CONSTRAINT.gone
+        : features.probe.kernel === "linear" && over(values, others) < PRESENT / 2;
+    const owners = [0, 1].filter((k) => findings[k].some((finding) => isLackedBy(finding, sides[1 - k])));
+    // A lone point with nothing of its own is a boundary.
+    const kept = sides.filter((side, k) => side.length > 1 || owners.includes(k));
+    if (owners.length > 0)
+      return (await context.map(kept, 1, (side) => cutByGraphs(side, witnesses, nu))).flat();
   }
   return [region];
 }

@@ -15,7 +15,7 @@ import type { Survey, Surveyor } from "../survey/survey.ts";
 import { Comparison, defining, hasOrder, isLessSymmetric, LEVELS, type Traits } from "./compare.ts";
 import { cutAtJumps, cutByGraphs, type Witness } from "./cuts.ts";
 import { stepsAlong } from "./jumps.ts";
-import { regionsOf } from "./regions.ts";
+import { crossovers, regionsOf } from "./regions.ts";
 import { similarityOf } from "./similarity.ts";
 
 /** What the survey found at every point. Measurements of quantum states have none. */
@@ -156,6 +156,7 @@ export async function discoverPhases(context: Context, grounds: Grounds): Promis
   const mixed = new Set([
     ...crossing.flatMap((path) => path.slice(1, -1)),
     ...mixtures(survey, rows, regionOf),
+    ...crossovers(traits, rows),
   ]);
   const jumps = crossing.map(ends).filter((pair) => !pair.some((point) => mixed.has(point)));
 

@@ -1,10 +1,12 @@
 /** Gathers connected points with the same traits. A point that fits two regions belongs to neither. */
 import { range } from "../core/numbers.ts";
+import { type Constraint, holds } from "../survey/constraints.ts";
 import {
   type Comparison,
   doubtsOf,
   hasOrder,
   isLessSymmetric,
+  isWithin,
   type Level,
   LEVELS,
   type Traits,
@@ -18,6 +20,21 @@ export interface Regions {
   regions: number[][];
   /** Points at the line between order and none, with no clear point to join. */
   undecided: number[];
+}
+
+const isPlain = (point: Traits): boolean => !hasOrder(point) && !point.constraints.some(holds);
+
+/** The points on each row that lead from a liquid towards the paramagnet, while its constraint fades. */
+export function crossovers(traits: Traits[], rows: number[][]): number[] {
+  return [...rows, ...rows.map((row) => row.toReversed())].flatMap((row) => {
+    let fading: Constraint[] = [];
+    return row.filter((point) => {
+      const { constraints } = traits[point];
+      if (!isPlain(traits[point])) fading = hasOrder(traits[point]) ? [] : constraints.filter(holds);
+      else fading = fading.filter((own) => constraints.some((other) => isWithin(own, other)));
+      return isPlain(traits[point]) && fading.length > 0;
+    });
+  });
 }
 
 /** `neighbours` holds those of each of the `vertices`. */
@@ -74,8 +91,13 @@ export function regionsOf(
     const claimants = range(claimed.length).filter((k) => claimed[k].has(point));
     const fitting = claimants.filter((k) => !differ(point, claimed[k].get(point)!, "possibly"));
     if (fitting.length === 1) regions[fitting[0]].push(point);
-    // An order that is only near critical makes no phase of the weaker orders that it implies.
-    else if (fitting.length === 0 && hasOrder(traits[point]) && claimants.length === 1)
+    // A point that has something is not sent away for what it nearly has as well.
+    else if (
+      fitting.length === 0 &&
+      !isPlain(traits[point]) &&
+      claimants.length === 1 &&
+      hasOrder(traits[point]) === hasOrder(traits[claimed[claimants[0]].get(point)!])
+    )
       regions[claimants[0]].push(point);
     else if (fitting.length === 0 && !hasOrder(traits[point])) disowned.push(point);
   }

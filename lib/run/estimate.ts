@@ -10,7 +10,8 @@ import { Simulation } from "../sampling/simulation.ts";
 import { BATCH_NUMBERS } from "../sampling/source.ts";
 import { samplePath } from "../store/samples.ts";
 import { sampleWidth } from "../study/space.ts";
-import { type Plan, sampleCount } from "./plan.ts";
+import { reserveSize } from "../survey/reserve.ts";
+import { type Plan, sampleCount, samplesPerPoint } from "./plan.ts";
 
 export interface Resources {
   points: number;
@@ -52,8 +53,10 @@ export function checkMemory(needed: number, what: string, mend: string): void {
     );
 }
 
-/** Seconds on one core: for a unit of a part's cost, and for a monomial of a cluster. */
-const [PER_COST, PER_MONOMIAL] = [3e-9, 3e-11];
+/** Seconds on one core: for a unit of a part's cost, for a monomial of a cluster, and for a number in the reserve. */
+const [PER_COST, PER_MONOMIAL, PER_RESERVED] = [3e-9, 3e-11, 2e-7];
+/** While a point is surveyed, its spectra take this many times the room of its reserve. */
+const SURVEY_COPIES = 8;
 /** The longest typed array. */
 const MOST_NUMBERS = 2 ** 32;
 
@@ -70,7 +73,16 @@ export async function checkResources(
   const undone = parts.filter((part) => !folder || !existsSync(join(folder, samplePath(part))));
   const pairs = layout?.count ?? 0;
 
-  const features = 4 * rows * sum(probes.map(({ dimension }) => dimension));
+  // The survey's own probes are not known yet. They see only the reserve, and have about this many features in all.
+  const reserved =
+    layout && !space.shots
+      ? sum(samplesPerPoint(source).map((count) => Math.min(count, reserveSize(space))))
+      : 0;
+  const chosen = reserved > 0 && probes.length === 0 ? [3, 21, 36, 45] : [];
+  const reserve = 4 * width * reserved;
+  const features =
+    4 * rows * sum(probes.map(({ dimension }) => dimension)) +
+    4 * (reserved + sampleCount(random)) * sum(chosen);
   const widest = probes.length ? best(probes, ({ dimension }) => dimension) : undefined;
   const d = widest?.dimension ?? 0;
   // The solver keeps a centred copy of the features, or their coordinates in the samples' span.
@@ -94,9 +106,18 @@ export async function checkResources(
       "Lower lattice.size, sampling.chains or --threads.",
     ],
     [
-      300 * pairs * probes.length + 40 * points.length ** 2,
+      300 * pairs * (probes.length + chosen.length) + 40 * points.length ** 2,
       "The graphs",
       "Set graph.radius, or use fewer points or probes.",
+    ],
+    [
+      (folder ? 0 : reserve) +
+        (reserved &&
+          4 *
+            width *
+            (SURVEY_COPIES * reserveSize(space) * Math.min(points.length, threads + 1) + points.length)),
+      "The survey",
+      "Lower lattice.size or --threads, or use fewer points.",
     ],
   ];
   const memory = 2e8 + sum(needs.map(([size]) => size));
@@ -109,11 +130,9 @@ export async function checkResources(
   checkMemory(memory, `${what}, with the rest of the run,`, mend);
 
   const kept =
-    isSampled && (study.sampling.keep === "samples" || probes.length === 0)
-      ? 4 * width * sampleCount(undone)
-      : 0;
+    isSampled && (study.sampling.keep === "samples" || !layout) ? 4 * width * sampleCount(undone) : 0;
   const fresh = undone.length / parts.length;
-  const disk = folder ? kept + fresh * (features + 2 * state * points.length) : 0;
+  const disk = folder ? kept + fresh * (features + reserve + 2 * state * points.length) : 0;
   if (folder)
     await checkDisk(
       folder,
@@ -131,7 +150,10 @@ export async function checkResources(
   const learning =
     (((pairs + 20) * samples) / points.length) *
     sum(probes.map(({ dimension }) => 2e-8 * (20 + Math.min(dimension, 8 * rows))));
-  const seconds = 1 + (sampling + extracting + learning) / threads;
+  const surveying =
+    PER_RESERVED * width * reserved +
+    ((pairs * reserved) / points.length) * 2e-8 * sum(chosen.map((dimension) => 20 + dimension));
+  const seconds = 1 + (sampling + extracting + learning + surveying) / threads;
   return {
     points: points.length,
     samples,

@@ -49,13 +49,6 @@ export function reachOf(folds: Profile[][], luck: number): Reach {
   return { value: lengthAt(decay), low: lengthAt(decay + margin), high: lengthAt(decay - margin) };
 }
 
-/** How much the largest of the peaks that samples chose among exceeds a typical one, if each has `components` numbers. */
-export function luckOf(peaks: number[], available: number, components: number): number {
-  const coincidences = m.sum(m.groupBy(peaks, Number).map(({ length }) => length * (length - 1)));
-  const rivals = Math.min(available, (peaks.length * (peaks.length - 1)) / coincidences);
-  return (2 * Math.log(rivals)) / components;
-}
-
 /**
  * In two dimensions, correlations that decay as r^(−η) give S(q + δ) / S(q) = η / 2π, and fall off from
  * δ to 2δ by 2^(2 − η). Returns η if that fits S at q, q ± δ and q ± 2δ better than the Lorentzian does.

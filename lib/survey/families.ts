@@ -24,7 +24,7 @@ export interface Family {
   charge?: number;
   /** For each unit, the factor that gives its fields the variance 1 on random spins. */
   scales: number[];
-  /** The largest Σ O² in a cell. */
+  /** The largest Σ O² that one pattern can have in a cell. */
   saturation: number;
 }
 
@@ -72,7 +72,7 @@ async function multipoles(context: Context, { space, torus }: Settings, rank: nu
     vectors: slots.map(({ vectors }) => vectors),
     tensors,
     scales: slots.map(({ vectors }) => Math.sqrt((permutations(vectors) * tensors.length) / square)),
-    saturation: basis.length * tensors.length ** (space.vectors > 1 ? 2 : 1),
+    saturation: basis.length * tensors.length,
   };
 }
 

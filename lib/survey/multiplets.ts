@@ -5,11 +5,11 @@
 import { eigenpairs, overlaps, projectorOn, vectorsOf } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
-import type { Carrier, Move } from "./action.ts";
-import { lorentzian, luckOf, type Profile, type Reach, reachOf } from "./correlation.ts";
+import type { Action, Carrier, Move } from "./action.ts";
+import { lorentzian, type Profile, type Reach, reachOf } from "./correlation.ts";
 import { BRAGG, LACKING } from "./criteria.ts";
 import type { Spectrum } from "./spectrum.ts";
-import { armsOf, type Candidate, isPinned, littleGroup, opposite } from "./waves.ts";
+import { armsOf, type Candidate, isPinned, littleGroup, luckOf, opposite } from "./waves.ts";
 
 /** One wave vector of a sample, and its amplitude there. */
 export interface Arm {
@@ -30,13 +30,24 @@ export interface Multiplet {
 /** The directions along which the decay is measured: those with the most weight beside the peak. */
 const DIRECTIONS = 3;
 
+const carriers = new WeakMap<Action, Map<string, Carrier>>();
+
 /** Takes the amplitude at a wave vector to the first arm of the star, or as near to it as can be. */
-export function carriersOf({ action, torus }: Spectrum, { wave }: Candidate): (q: number[]) => Carrier {
-  const known = new Map<string, Carrier>();
+export function carriersOf(
+  { action, torus }: Spectrum,
+  {
+    wave: {
+      star: [arm],
+    },
+  }: Candidate,
+): (q: number[]) => Carrier {
+  // On an open lattice no two samples peak at quite the same q.
+  if (!carriers.has(action) || torus.openSteps.length > 0) carriers.set(action, new Map());
+  const [known, target] = [carriers.get(action)!, String(arm)];
   return (q) =>
-    m.memo(known, String(q), () => {
+    m.memo(known, `${q} ${target}`, () => {
       const distance = ({ matrix }: Move): number =>
-        torus.length(m.apply(matrix, q).map((x, k) => m.folded(x - wave.star[0][k])));
+        torus.length(m.apply(matrix, q).map((x, k) => m.folded(x - arm[k])));
       return action.carrier(
         m.best(action.moves, (move) => -Math.round(1e9 * distance(move))),
         q,
@@ -119,8 +130,6 @@ export async function multipletsOf(
     spaces.flatMap(({ basis }) => basis),
     carried.flat(2),
   );
-  const pairOf = (index: number): number => Math.min(index, torus.indexOf(opposite(torus.wave(index))));
-  const chosen = peaks.map(pairOf);
 
   return spaces.map(({ basis }) => {
     const [places, rows] = [raw[0].length, along.splice(0, basis.length)];
@@ -137,7 +146,7 @@ export async function multipletsOf(
       spectrum,
       candidate,
       basis,
-      reach: reachOf(summed, luckOf(chosen, members.length, basis.length * action.copies)),
+      reach: reachOf(summed, luckOf(torus, peaks, members.length, basis.length * action.copies)),
       holders: centres.map((centre) => centre > least),
     };
   });

@@ -62,7 +62,7 @@ export class Spectrum {
           Math.sqrt(torus.cells) * (own[k] - idle[k] - (isExcused ? this.mean[k] - this.induced[k] : 0));
       return amplitude;
     });
-    this.power = { samples: rowsOf(spectra.power, count), mean: spectra.mean };
+    this.power = { samples: rowsOf(spectra.power, count), mean: spectra.mean, fields };
     for (const [s, power] of this.power.samples.entries()) power[0] = m.norm(this.#uniform[s]) ** 2;
     this.power.mean[0] = m.mean(this.power.samples.map((power) => power[0]));
   }

@@ -16,6 +16,7 @@ export interface Wave {
 export interface Power {
   samples: Float32Array[];
   mean: Float32Array;
+  fields: number;
 }
 
 /** A wave, and the grid's wave vectors that count as it. */
@@ -108,13 +109,34 @@ const MOST_ARMS = 8;
 /** Only the highest values of the mean power are looked at. */
 const HIGHEST = 96;
 
+/**
+ * Whether the peaks rise above their neighbours, in every direction, by more than the largest of many
+ * fluctuations would. Half of an order's peak does, even if it falls between two of the grid's points.
+ */
+function standsOut(torus: Torus, { samples, fields }: Power, peaks: number[], available: number): boolean {
+  const sides = torus.steps.map(() => 0);
+  for (const [s, power] of samples.entries())
+    for (const [k, [a, b]] of torus.around(peaks[s]).entries())
+      sides[k] += (power[a] + power[b]) / 2 / peaks.length;
+  const excess = m.mean(peaks.map((peak, s) => samples[s][peak])) - Math.max(...sides);
+  const luck = luckOf(torus, peaks, available, 2 * fields);
+  return excess > BRAGG / 2 + Math.min(...sides) * Math.max(luck, Math.sqrt(2 * luck));
+}
+
+/** The largest of the peaks that samples chose among exceeds a typical one by this share, if each has `components` numbers. */
+export function luckOf(torus: Torus, peaks: number[], available: number, components: number): number {
+  const coincidences = m.sum(
+    m
+      .groupBy(peaks, (index) => Math.min(index, torus.opposite(index)))
+      .map(({ length }) => length * (length - 1)),
+  );
+  const rivals = Math.min(available, (peaks.length * (peaks.length - 1)) / coincidences);
+  return (2 * Math.log(rivals)) / components;
+}
+
 /** Up to `most` waves that could be Bragg peaks, the sharpest first. With 0, only q = 0 is tried. */
-export function candidatesOf(
-  torus: Torus,
-  moves: Move[],
-  { samples, mean }: Power,
-  most: number,
-): Candidate[] {
+export function candidatesOf(torus: Torus, moves: Move[], power: Power, most: number): Candidate[] {
+  const { samples, mean } = power;
   const least = most ? m.quantile(mean, Math.max(0, 1 - HIGHEST / mean.length)) : Infinity;
   const maxima: { index: number; excess: number }[] = [];
   for (let index = 0, left = 2 * HIGHEST; index < mean.length && left > 0; index++) {
@@ -130,14 +152,9 @@ export function candidatesOf(
     const wave = nearestWave(torus, moves, torus.wave(index));
     const members = membersOf(torus, moves, wave).filter((member) => !taken.has(member));
     if (members.length === 0) continue;
-    const peaks = samples.map((power) => strongest(power, members));
-    // Half of an order's peak stands above its neighbours, even if it falls between two of the grid's points.
-    const excess = samples.map((power, s) => {
-      const sides = torus.around(peaks[s]).map(([a, b]) => (power[a] + power[b]) / 2);
-      return power[peaks[s]] - m.mean(sides);
-    });
-    if (!(m.mean(excess) > BRAGG / 2)) break;
-    for (const member of members) taken.add(member).add(torus.indexOf(opposite(torus.wave(member))));
+    const peaks = samples.map((own) => strongest(own, members));
+    if (!standsOut(torus, power, peaks, members.length)) break;
+    for (const member of members) taken.add(member).add(torus.opposite(member));
     if (found.push({ wave, members, peaks }) >= most) break;
   }
   return found;
