@@ -2,6 +2,7 @@
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
 import { type Formula, notationOf } from "../formulas/write.ts";
+import { studyWave } from "../lattice/primitive.ts";
 import { clearestOf, hasOrder, LEVELS } from "../phases/compare.ts";
 import type { Surveyed } from "../phases/discover.ts";
 import { MACROSCOPIC, PART } from "../survey/criteria.ts";
@@ -21,7 +22,9 @@ export type Decay =
   /** As r^(−η), with the least and the largest η of the phase's points. */
   | { kind: "algebraic"; exponents: [number, number]; wave: number[] }
   /** No order survives in one dimension, and none that breaks all spin rotations in two. */
-  | { kind: "finite size" };
+  | { kind: "finite size" }
+  /** Nearly as far as the lattice reaches, with the least and the largest ξ/L. Another size may show an order. */
+  | { kind: "near critical"; lengths: [number, number]; wave: number[] };
 
 export interface Description {
   /** Such as "Néel" or "spin liquid", derived from the properties below. */
@@ -52,13 +55,22 @@ function orderDecay(subject: Subject, spanning: Spanning[], wave: number[]): Dec
   return { kind: "algebraic", exponents: [Math.min(...exponents), Math.max(...exponents)], wave };
 }
 
-/** One critical point is algebraic too. A phase is if several of its points are, and most of those that are near the line. */
-function criticalDecay({ points, traits, surveyor }: Subject): Decay | undefined {
-  const near = points.flatMap((point) => traits[point].orders.filter(LEVELS.unclear).slice(0, 1));
-  const exponents = near.flatMap(({ exponent }) => exponent ?? []);
-  if (exponents.length < Math.max(3, near.length / 2)) return undefined;
-  const wave = m.apply(surveyor.settings.torus.primitive.cell, near[0].wave.star[0]);
-  return { kind: "algebraic", exponents: [m.quantile(exponents, 0.25), m.quantile(exponents, 0.75)], wave };
+/** Of an order of rank below `rank` that falls just short. One critical point is algebraic too; a phase is if several of its points are. */
+function criticalDecay({ points, traits, surveyor }: Subject, rank = Infinity): Decay | undefined {
+  const near = points.flatMap((point) =>
+    traits[point].orders.filter((order) => order.rank < rank && LEVELS.unclear(order)).slice(0, 1),
+  );
+  if (near.length === 0) return undefined;
+  const [exponents, lengths] = [
+    near.flatMap(({ exponent }) => exponent ?? []),
+    near.map(({ reach }) => reach.value),
+  ];
+  const wave = studyWave(surveyor.settings.torus.primitive, near[0].wave.star[0]);
+  if (exponents.length >= Math.max(3, near.length / 2))
+    return { kind: "algebraic", exponents: [m.quantile(exponents, 0.25), m.quantile(exponents, 0.75)], wave };
+  return near.length > points.length / 2
+    ? { kind: "near critical", lengths: [Math.min(...lengths), Math.max(...lengths)], wave }
+    : undefined;
 }
 
 /** The uniform moment that a field induces, along its direction at the phase's most polarised point. */
@@ -102,9 +114,10 @@ async function describeOrder(subject: Subject): Promise<Description> {
   const genuine = spanning.filter(isGenuine);
   const findings = await orderFindings(subject, notable(subject, genuine));
   const [{ name, wave }] = findings;
+  const fallsShort = criticalDecay(subject, primary.rank);
   const common = {
     breaks: brokenBy(subject, genuine),
-    decay: orderDecay(subject, genuine, wave!.vector),
+    decay: fallsShort?.kind === "near critical" ? fallsShort : orderDecay(subject, genuine, wave!.vector),
     ...(isFrustratedBySize && { isFrustratedBySize }),
   };
   const dipolar = genuine.filter(

@@ -18,9 +18,10 @@ function agrees(
 ): boolean {
   if (kind !== finding.kind || spontaneous === false || probe.kernel === "linear") return false;
   if (kind === "constraint") return probe.spins === spins;
+  if (!wave) return false;
   const isProduct = (each?: string): boolean => ["dot", "cross", "triple"].includes(each!);
-  const q = finding.wave?.vector ?? wave!.vector.map(() => 0);
-  const arms = [...wave!.star, ...(wave!.drift ?? [])].flatMap((arm) => [arm, opposite(arm)]);
+  const q = finding.wave?.vector ?? wave.vector.map(() => 0);
+  const arms = [...wave.star, ...(wave.drift ?? [])].flatMap((arm) => [arm, opposite(arm)]);
   return (
     rank === probe.rank &&
     (isProduct(form) ? form === finding.form : !isProduct(finding.form)) &&

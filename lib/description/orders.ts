@@ -6,7 +6,7 @@ import type { Jackknife } from "../formulas/fit.ts";
 import { type Written, written } from "../formulas/subspace.ts";
 import { type WaveFormula, notationOf, orderName } from "../formulas/write.ts";
 import type { Site } from "../lattice/lattice.ts";
-import { toStudy } from "../lattice/primitive.ts";
+import { studyWave, toStudy } from "../lattice/primitive.ts";
 import { LEVELS } from "../phases/compare.ts";
 import type { Surveyed } from "../phases/discover.ts";
 import { BRAGG, PART } from "../survey/criteria.ts";
@@ -49,7 +49,10 @@ export function notable(subject: Subject, spanning: Spanning[]): Spanning[] {
   const isCommon = (order: Order): boolean =>
     order === primary ||
     points.filter((point) => twinsAt(subject, order, point, spans).length > 0).length >= points.length / 2;
-  const kept = spanning.filter(({ order }) => isWorthIt(order) && isCommon(order));
+  const kept = spanning.filter(
+    ({ order, multiplet }) =>
+      (order === primary || multiplet.isSteady) && isWorthIt(order) && isCommon(order),
+  );
   // One class of bonds, and one wave, show a secondary order well enough.
   return kept.filter(
     ({ order }, k) =>
@@ -172,8 +175,7 @@ async function weightsAt(
 
 export function waveVectorOf(subject: Subject, { order, parts }: Spanning): WaveVector {
   const { torus } = subject.surveyor.settings;
-  const inStudy = (q: number[]): number[] =>
-    m.apply(torus.primitive.cell, q).map((x) => m.rounded(x, 12) + 0);
+  const inStudy = (q: number[]): number[] => studyWave(torus.primitive, q);
   const arms = parts.map((part) => part.arms.map(({ amplitude }) => m.norm(amplitude) ** 2));
   const drift = isPinned(order.wave)
     ? []
@@ -185,7 +187,7 @@ export function waveVectorOf(subject: Subject, { order, parts }: Spanning): Wave
       0.5,
     ),
     star: order.wave.star.map(inStudy),
-    ...(drift.some((q) => !isSame(q, order.wave.star[0])) && { drift: drift.map(inStudy) }),
+    ...(drift.some((q) => !isSame(q, drift[0])) && { drift: drift.map(inStudy) }),
   };
 }
 

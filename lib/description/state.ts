@@ -4,7 +4,7 @@ import { position, shifted, type Site } from "../lattice/lattice.ts";
 import { magneticCell } from "../lattice/magnetic-cell.ts";
 import { toStudy } from "../lattice/primitive.ts";
 import { rotation } from "../model/point-groups.ts";
-import { MACROSCOPIC, MOST, PART } from "../survey/criteria.ts";
+import { isSteady, MACROSCOPIC, PART } from "../survey/criteria.ts";
 import { type Spanning } from "../survey/orders.ts";
 import { isPinned, isSame, opposite } from "../survey/waves.ts";
 import type { Subject } from "./orders.ts";
@@ -166,9 +166,7 @@ function noiseOf(dipolar: Spanning[], samples: Harmonic[][][]): number {
     PART.possibly,
     3 / (2 * Math.PI * Math.min(...dipolar.map(({ order }) => order.reach.value))) ** 2,
   );
-  const soft = m
-    .transpose(samples.map(spreadOf))
-    .filter((values) => m.quantile(values, 1 - MOST) < PART.surely * m.quantile(values, MOST));
+  const soft = m.transpose(samples.map(spreadOf)).filter((values) => !isSteady(values));
   return Math.max(background, Math.min(PART.surely, m.largest(soft.flat())));
 }
 
@@ -200,6 +198,7 @@ export function stateOf({ surveyor, clearest }: Subject, texture: Texture, isLoc
   const { edges, size, cells } = magneticCell(
     lattice,
     harmonics.map(({ q }) => q),
+    m.norm(space.lattice.vectors[0]),
   );
   const moments = cells.flatMap((offset) =>
     origins

@@ -32,6 +32,7 @@ export function translationsFor(waves: number[][]): number[][] {
 export function magneticCell(
   { vectors }: Crystal,
   waves: number[][],
+  unit = m.norm(vectors[0]),
 ): { edges: m.Matrix; size: string; cells: number[][] } {
   const length = (edge: number[]): number => m.norm(m.apply(m.transpose(vectors), edge));
   const reach = m.transpose(waves).map(periodOf);
@@ -42,7 +43,7 @@ export function magneticCell(
       .toSorted((a, b) => m.rounded(length(a), 6) - m.rounded(length(b), 6)),
   );
   const inWords = (edge: number[]): string => {
-    const square = m.rounded((length(edge) / m.norm(vectors[0])) ** 2, 3);
+    const square = m.rounded((length(edge) / unit) ** 2, 3);
     return Number.isInteger(square) && !Number.isInteger(Math.sqrt(square))
       ? `√${square}`
       : String(m.rounded(Math.sqrt(square), 3));

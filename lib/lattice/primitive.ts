@@ -63,3 +63,13 @@ export function toStudy({ cell, sites }: Primitive, site: Site): Site {
   );
   return [...cells[sublattice].map((x) => Math.round(x) + 0), sublattice];
 }
+
+/** A wave vector in the study's reciprocal vectors. On a larger cell than the primitive one, its image nearest to 0. */
+export function studyWave({ lattice, cell }: Primitive, q: number[]): number[] {
+  const shifts = m.isClose(cell, m.identity(q.length), 0) ? [0] : [0, 1];
+  const images = m.combinations(q.map((x) => shifts.map((shift) => x - shift)));
+  const length = (image: number[]): number => m.norm(m.apply(m.inverse(lattice.vectors), image));
+  const negatives = (image: number[]): number => m.apply(cell, image).filter((x) => x < -1e-9).length;
+  const nearest = m.best(images, (image) => -length(image) - 1e-3 * negatives(image));
+  return m.apply(cell, nearest).map((x) => (Math.abs(x) < 1e-12 ? 0 : m.rounded(x, 12)));
+}

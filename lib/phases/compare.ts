@@ -68,7 +68,7 @@ export function isWithin(inner: Constraint, outer: Constraint): boolean {
     const same = outer.members.find((member) => unitName(member.unit) === unitName(unit));
     if (!same) return [];
     if (inner.form !== "sum") return [Number(m.isClose(vectors, same.vectors, 0))];
-    return [Number(isSpannedBy(vectors, same.vectors))];
+    return [Number(isSpannedBy(vectors, same.widened ?? same.vectors))];
   });
   return inner.form === outer.form && m.mean(shares) > 1 / 2;
 }
@@ -154,30 +154,35 @@ export class Comparison {
       : hasOrder(a) && !a.orders.filter(({ state }) => state).some(has);
   }
 
-  /** The counts of `a` beside those of `b`, for each order that both surely have under the same group. */
+  /** The counts of `a` beside those of `b`, for each independent order that spans both under the same group. */
   #shapes(a: Traits, b: Traits): { own: Interval; other: Interval; isLocked: boolean }[] {
     if (isLessSymmetric(a, b) || isLessSymmetric(b, a)) return [];
-    return defining(a).flatMap((order) => {
-      const [twin] = this.counterparts(a, order, b, LEVELS.surely);
-      const others = twin ? shapeOf(b, twin) : [];
-      return shapeOf(a, order).flatMap((own, k) =>
-        own && others[k]
-          ? [{ own, other: others[k], isLocked: isPinned(order.wave) || a.kept !== undefined }]
-          : [],
-      );
-    });
+    const hasState = ({ state, share }: Order): boolean => state !== undefined && share >= MOST;
+    return a.orders
+      .filter((order) => hasState(order) && order.state!.isIndependent)
+      .flatMap((order) => {
+        const [twin] = this.counterparts(a, order, b, hasState);
+        const others = twin ? shapeOf(b, twin) : [];
+        return shapeOf(a, order).flatMap((own, k) =>
+          own && others[k]
+            ? [{ own, other: others[k], isLocked: isPinned(order.wave) || a.kept !== undefined }]
+            : [],
+        );
+      });
+  }
+
+  /** On the lattice's own wave vectors, a count that varies is a sign of degeneracy, and tells nothing. */
+  #isOtherShape(a: Traits, b: Traits): boolean {
+    return this.#shapes(a, b).some(
+      ({ own, other, isLocked }) =>
+        (own[0] > other[1] || own[1] < other[0]) && (!isLocked || (isTight(own) && isTight(other))),
+    );
   }
 
   /** Why two points lie in different phases, if they do. A trait counts as there from `level` on. */
   difference(a: Traits, b: Traits, level: Level = "unclear"): "symmetry" | "constraint" | undefined {
     const both = (test: (first: Traits, second: Traits) => boolean): boolean => test(a, b) || test(b, a);
-    // On the lattice's own wave vectors, a count that varies is a sign of degeneracy, and tells nothing.
-    const isOtherShape = (first: Traits, second: Traits): boolean =>
-      this.#shapes(first, second).some(
-        ({ own, other, isLocked }) =>
-          (own[0] > other[1] || own[1] < other[0]) && (!isLocked || (isTight(own) && isTight(other))),
-      );
-    if (both((first, second) => this.#lacksOrder(first, second, level)) || both(isOtherShape))
+    if (both((first, second) => this.#lacksOrder(first, second, level) || this.#isOtherShape(first, second)))
       return "symmetry";
     // Within an ordered phase, a constraint that sets in is no transition.
     return !hasOrder(a) && !hasOrder(b) && both((first, second) => lacksConstraint(first, second, level))
@@ -185,13 +190,20 @@ export class Comparison {
       : undefined;
   }
 
-  /** Whether `a` has an order that `b` lacks or, unless its spins are ordered, a constraint. */
+  /** Whether `a` has something that `b` lacks: an order, another state of the same orders or, unless its spins are ordered, a constraint. */
   exceeds(a: Traits, b: Traits): boolean {
-    const orders = !hasOrder(a) ? [] : defining(a).length ? defining(a) : a.orders.slice(0, 1);
-    return (
-      orders.some((order) => this.counterparts(a, order, b, LEVELS.possibly).length === 0) ||
-      (orders[0]?.rank !== 1 && lacksConstraint(a, b, "surely"))
-    );
+    const isRicher = (first: Traits, second: Traits): boolean => {
+      const orders = !hasOrder(first)
+        ? []
+        : defining(first).length
+          ? defining(first)
+          : first.orders.slice(0, 1);
+      return (
+        orders.some((order) => this.counterparts(first, order, second, LEVELS.possibly).length === 0) ||
+        (orders[0]?.rank !== 1 && lacksConstraint(first, second, "surely"))
+      );
+    };
+    return isRicher(a, b) || (!isRicher(b, a) && this.#isOtherShape(a, b));
   }
 
   /** Whether `next` is as clear as `anchor` in every trait, so that it can speak for their phase. */
@@ -234,5 +246,12 @@ export function clearestOf(traits: Traits[], points: number[]): number {
   );
   const strength = ({ orders, constraints }: Traits): number =>
     orders[0]?.state?.weight ?? 1 - Math.min(1, ...constraints.map(({ level }) => level));
-  return m.best(usual, (point) => strength(traits[point]) - doubtsOf(traits[point]));
+  // A wave vector that drifts is given from the middle of its way.
+  const length = (point: number): number =>
+    m.norm(traits[point].orders[0]?.state ? traits[point].orders[0].wave.star[0].map(m.folded) : []);
+  const middle = m.quantile(usual.map(length), 1 / 2);
+  return m.best(
+    usual.filter((point) => Math.abs(length(point) - middle) < 1e-9),
+    (point) => strength(traits[point]) - doubtsOf(traits[point]),
+  );
 }

@@ -66,38 +66,29 @@ function closedRows({ surveyor: { settings, points } }: Surveyed): number[][] {
     });
 }
 
-/**
- * Points between two neighbours that have no signature of their own. Their order is a uniform moment that
- * both neighbours induce, as at h = 0 in a magnet; or both neighbours are ordered, and it is a remnant of one.
- */
-function mixtures(
-  { traits, surveys, comparison }: Surveyed,
-  rows: number[][],
-  regionOf: Map<number, number[]>,
-): number[] {
-  return rows.flatMap((row) =>
-    row.slice(1, -1).filter((point, k) => {
-      const [own, sides] = [traits[point], [row[k], row[k + 2]]];
-      const orders = defining(own);
-      if (orders.length === 0 || sides.some((side) => regionOf.get(side) === regionOf.get(point)))
-        return false;
-      const [before, after] = sides.map((side) => surveys[side].induced.flat());
-      const isInduced =
-        sides.every((side) => isLessSymmetric(traits[side], own) && !hasOrder(traits[side])) &&
-        orders.every(({ rank, wave }) => rank === 1 && m.largest(wave.star.flat()) === 0) &&
-        m.dot(before, after) < 0;
-      const isRemnantOf = (side: Traits): boolean =>
-        orders.every(
-          (order) =>
-            order.rank > side.orders[0].rank &&
-            comparison.counterparts(own, order, side, LEVELS.surely).length > 0,
-        );
-      return (
-        isInduced ||
-        (sides.every((side) => hasOrder(traits[side])) && sides.some((side) => isRemnantOf(traits[side])))
-      );
-    }),
+/** Whether the middle of three points in a row has only a uniform moment that both others induce, as at h = 0 in a magnet. */
+function isReversal({ traits, surveys }: Surveyed, [before, point, after]: number[]): boolean {
+  const orders = defining(traits[point]);
+  return (
+    orders.length > 0 &&
+    orders.every(({ rank, wave }) => rank === 1 && m.largest(wave.star.flat()) === 0) &&
+    [before, after].every(
+      (side) => isLessSymmetric(traits[side], traits[point]) && !hasOrder(traits[side]),
+    ) &&
+    m.dot(surveys[before].induced.flat(), surveys[after].induced.flat()) < 0
   );
+}
+
+/** Whether it lies between two orders, and its own is only a remnant of one of them. */
+function isRemnant({ traits, comparison }: Surveyed, path: number[]): boolean {
+  const [before, own, after] = path.map((point) => traits[point]);
+  const isFrom = (side: Traits): boolean =>
+    defining(own).every(
+      (order) =>
+        order.rank > side.orders[0].rank &&
+        comparison.counterparts(own, order, side, LEVELS.surely).length > 0,
+    );
+  return defining(own).length > 0 && [before, after].every(hasOrder) && [before, after].some(isFrom);
 }
 
 function roman(number: number): string {
@@ -144,20 +135,25 @@ export async function discoverPhases(context: Context, grounds: Grounds): Promis
   // A finite lattice moves a drifting wave vector in steps, and those are no jumps.
   const regionOf = new Map(regions.flatMap((members) => members.map((point) => [point, members])));
   const isSteady = (point: number): boolean => defining(traits[point]).every(({ state }) => state!.isLocked);
-  const paths = rows
-    .flatMap((row) =>
-      [2, 3].flatMap((length) => row.slice(length - 1).map((_, k) => row.slice(k, k + length))),
-    )
-    .filter((path) => [path[0], path.at(-1)!].every((end) => regionOf.has(end) && isSteady(end)))
+  const runs = (length: number): number[][] =>
+    rows.flatMap((row) => row.slice(length - 1).map((_, k) => row.slice(k, k + length)));
+  const ends = (path: number[]): number[] => [path[0], path.at(-1)!];
+  const paths = [...runs(2), ...runs(3)]
+    .filter((path) => ends(path).every((end) => regionOf.has(end) && isSteady(end)))
     .filter((path) => regionOf.get(path[0]) === regionOf.get(path.at(-1)!));
   const steps = await stepsAlong(context, surveyor, study.model, paths);
-  const crossing = paths.filter((_, k) => steps[k] === "jump");
-  const ends = (path: number[]): number[] => [path[0], path.at(-1)!];
-  const mixed = new Set([
-    ...crossing.flatMap((path) => path.slice(1, -1)),
-    ...mixtures(survey, rows, regionOf),
-    ...crossovers(traits, rows),
-  ]);
+  const thin = runs(3).filter((path) =>
+    ends(path).every((end) => regionOf.get(end) !== regionOf.get(path[1])),
+  );
+  const crossing = [
+    ...paths.filter((_, k) => steps[k] === "jump"),
+    ...thin.filter((path) => isReversal(survey, path)),
+  ];
+  // A point that only mixes its two neighbours is their boundary.
+  const between = [...crossing, ...thin.filter((path) => isRemnant(survey, path))].flatMap((path) =>
+    path.slice(1, -1),
+  );
+  const mixed = new Set([...between, ...crossovers(traits, rows)]);
   const jumps = crossing.map(ends).filter((pair) => !pair.some((point) => mixed.has(point)));
 
   const parts = await context.map(regions, 1, async (region) => {

@@ -89,7 +89,7 @@ export function notesOn(results: Results): string[] {
   for (const { name, statuses, pairs, components, note } of probes) {
     const open = statuses["not converged"] + pairs.filter(({ status }) => status === "not converged").length;
     if (open > 0) notes.push(`${name}: ${open} pairs did not converge, so their ρ is approximate.`);
-    if (components) notes.push(`${name}: ${note}`);
+    if (components && study.graph.radius) notes.push(`${name}: ${note}`);
   }
   return notes;
 }

@@ -1,6 +1,7 @@
 /** What the survey tried and found, as plain data. */
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
+import { studyWave } from "../lattice/primitive.ts";
 import type { Unit } from "../lattice/units.ts";
 import { defining } from "../phases/compare.ts";
 import type { Discovery, Surveyed } from "../phases/discover.ts";
@@ -72,7 +73,7 @@ export async function surveyResults(
       orders: orders.map((order) => ({
         rank: order.rank,
         form: order.form,
-        vector: m.apply(torus.primitive.cell, order.choices[0]).map((x) => m.rounded(x, 12) + 0),
+        vector: studyWave(torus.primitive, order.choices[0]),
         correlationLength: order.reach,
         share: order.share,
         exponent: order.exponent,

@@ -59,6 +59,8 @@ export function remarksOn({ breaks, decay, findings }: PhaseResult): string[] {
   return [
     ends && `q drifts from ${ends[0]} to ${ends.at(-1)}; results.json has it for each point`,
     breaks && `breaks ${breaks.join(", ")}`,
+    decay?.kind === "near critical" &&
+      `undecided whether it also orders at q = ${vectorOf(decay.wave).text}, where ξ/L = ${between(decay.lengths)}: try a larger lattice`,
     decay?.kind === "finite size" && "spans this lattice, but cannot span an infinite one at T > 0",
     decay?.kind === "algebraic" &&
       (breaks

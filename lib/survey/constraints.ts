@@ -15,8 +15,9 @@ import type { Settings } from "./setting.ts";
 export interface Constraint {
   /** Σ v·S is fixed; |Σ ±S| = 1 on an odd number of Ising spins; S₁ ⋯ Sₙ = ±1; or S₁·S₂ is fixed. */
   form: "sum" | "modulus" | "product" | "angle";
-  /** Equivalent units that obey it, each with an orthonormal basis of the v, or with the signs. */
-  members: { unit: Unit; vectors: number[][] }[];
+  /** Equivalent units that obey it, each with an orthonormal basis of the v, or with the signs. A field
+   * that polarises the spins freezes them along itself, and so hides any sum there; `widened` includes those. */
+  members: { unit: Unit; vectors: number[][]; widened?: number[][] }[];
   /** How far it is violated: 0 if never, and 1 if as much as by independent spins or as any other combination. */
   level: number;
 }
@@ -85,7 +86,7 @@ function across(
   found: (Constraint["members"][number] & { level: number })[],
 ): Constraint[] {
   const present = found.filter(({ level }) => level < CONSTRAINT.gone);
-  const members = present.map(({ unit, vectors }) => ({ unit, vectors }));
+  const members = present.map(({ level: _, ...member }) => member);
   return members.length ? [{ form, members, level: m.mean(present.map(({ level }) => level)) }] : [];
 }
 
@@ -93,10 +94,26 @@ function across(
 async function sumsOn(context: Context, measured: Measured[]): Promise<Constraint[]> {
   const sums: Constraint[] = [];
   for (let count = measured[0].values.length - 1; count > 0; count--) {
-    const found = await context.map(measured, 1, async ({ unit, values, vectors }) => {
+    const found = await context.map(measured, 1, async ({ unit, values, vectors, moments: { mean } }) => {
       const level = values[count - 1] / Math.min(1, values[count]);
-      const basis = level < CONSTRAINT.gone ? await principal(context, vectors.slice(0, count)) : [];
-      return { unit, level, vectors: basis.map(({ vector }) => Array.from(vector)) };
+      const lowest = level < CONSTRAINT.gone ? vectors.slice(0, count) : [];
+      const axes = mean.length / unit.length;
+      const polarised = unit
+        .map((_, k) => mean.map((x, i) => (Math.floor(i / axes) === k ? x : 0)))
+        .filter((moment) => axes > 1 && lowest.length > 0 && m.norm(moment) > 1 / 2);
+      const basisOf = async (list: m.Vector[]): Promise<number[][]> =>
+        (
+          await principal(
+            context,
+            list.map((v) => Array.from(v, (x) => x / m.norm(v))),
+          )
+        ).flatMap(({ value, vector }) => (value > FROZEN ? [Array.from(vector)] : []));
+      return {
+        unit,
+        level,
+        vectors: await basisOf(lowest),
+        ...(polarised.length > 0 && { widened: await basisOf([...lowest, ...polarised]) }),
+      };
     });
     sums.push(...across("sum", found));
   }

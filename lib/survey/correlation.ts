@@ -32,17 +32,22 @@ export interface Reach {
 }
 
 /**
- * ξ/L along the direction where it is least. `folds` holds, for independent sets of samples, the summed
- * profile of each direction. Choosing each sample's peak among many lifts it by `luck` times the background.
+ * `folds` holds, for independent sets of samples, the summed profile of each direction. Choosing each
+ * sample's peak among many lifts it by `luck` times the background.
+ *
+ * ξ/L is that of the worst direction, so that ordered rows or planes which ignore each other are no order.
+ * A wave that is free to turn has fronts that bend at almost no cost, and is always worse along them.
+ * It gets the geometric mean with its best direction, where that counts as no longer than the lattice.
  */
-export function reachOf(folds: Profile[][], luck: number): Reach {
-  const decayOf = (some: Profile[][]): number =>
-    Math.max(
-      ...some[0].map((_, direction) => {
-        const [centre, near, far] = [0, 1, 2].map((k) => m.sum(some.map((fold) => fold[direction][k])));
-        return lorentzian([centre - luck * Math.min(near, far), near, far]).decay;
-      }),
-    );
+export function reachOf(folds: Profile[][], luck: number, isFree: boolean): Reach {
+  const decayOf = (some: Profile[][]): number => {
+    const decays = some[0].map((_, direction) => {
+      const [centre, near, far] = [0, 1, 2].map((k) => m.sum(some.map((fold) => fold[direction][k])));
+      return lorentzian([centre - luck * Math.min(near, far), near, far]).decay;
+    });
+    const [worst, best] = [Math.max(...decays), Math.max(decayAt(1), decays.at(-1)!)];
+    return isFree && worst > best ? Math.sqrt(worst * best) : worst;
+  };
   const decay = decayOf(folds);
   const jackknife = folds.map((left) => decayOf(folds.filter((fold) => fold !== left)));
   const margin = SIGNIFICANT * Math.sqrt((folds.length - 1) * m.variance(jackknife));

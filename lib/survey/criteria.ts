@@ -1,4 +1,5 @@
 /** Every line that a decision on phases draws, with its reason. docs/method.md states the rule as a whole. */
+import { quantile, type Vector } from "../core/numbers.ts";
 
 /**
  * Correlations span the lattice above this ξ/L. At a critical point ξ/L is a universal number, from 0.56
@@ -33,6 +34,12 @@ export const LACKING = 0.1;
  * of the largest part. Below the second it is noise, which is up to 1/15 of the peak at ξ/L = 0.6.
  */
 export const PART = { surely: 1 / 3, possibly: 1 / 10 };
+
+/** The quartiles of a squared amplitude lie within this factor if it is ordered, and not if it is Gaussian with up to three components. */
+const STEADY = 3;
+
+export const isSteady = (squares: Vector): boolean =>
+  STEADY * quantile(squares, 1 - MOST) > quantile(squares, MOST);
 
 /**
  * A state that overlaps its image by the first surely has that symmetry, and below the second it has not.

@@ -7,7 +7,7 @@ import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
 import type { Action, Carrier, Move } from "./action.ts";
 import { lorentzian, type Profile, type Reach, reachOf } from "./correlation.ts";
-import { BRAGG, LACKING } from "./criteria.ts";
+import { BRAGG, isSteady, LACKING } from "./criteria.ts";
 import type { Spectrum } from "./spectrum.ts";
 import { armsOf, type Candidate, isPinned, littleGroup, luckOf, opposite } from "./waves.ts";
 
@@ -25,9 +25,11 @@ export interface Multiplet {
   reach: Reach;
   /** Whether each sample has it. */
   holders: boolean[];
+  /** Whether it has about the same size in all. A soft mode of another order spans the lattice too, but has not. */
+  isSteady: boolean;
 }
 
-/** The directions along which the decay is measured: those with the most weight beside the peak. */
+/** The directions along which the decay is measured: this many with the most weight beside the peak, and that with the least. */
 const DIRECTIONS = 3;
 
 const carriers = new WeakMap<Action, Map<string, Carrier>>();
@@ -77,7 +79,7 @@ function flanksOf({ torus, power, hasHole }: Spectrum, peak: number): number[] {
     .map((pair) => (hasHole && pair.includes(0) ? pair.map(() => pair[0] + pair[1]) : pair))
     .map((pair) => pair.toSorted((a, b) => power.mean[b] - power.mean[a]))
     .toSorted((a, b) => m.sum(b.map((k) => power.mean[k])) - m.sum(a.map((k) => power.mean[k])))
-    .slice(0, DIRECTIONS)
+    .filter((_, k, { length }) => k < DIRECTIONS || k === length - 1)
     .flat();
 }
 
@@ -146,8 +148,13 @@ export async function multipletsOf(
       spectrum,
       candidate,
       basis,
-      reach: reachOf(summed, luckOf(torus, peaks, members.length, basis.length * action.copies)),
+      reach: reachOf(
+        summed,
+        luckOf(torus, peaks, members.length, basis.length * action.copies),
+        !isPinned(candidate.wave),
+      ),
       holders: centres.map((centre) => centre > least),
+      isSteady: isSteady(centres),
     };
   });
 }

@@ -220,7 +220,7 @@ export async function ordersOf(
   );
   const independent: Spanning[] = [];
   for (const next of spanning)
-    if (independent.length === 0 || breaksMore(group, independent, next)) {
+    if (independent.length === 0 || (next.multiplet.isSteady && breaksMore(group, independent, next))) {
       next.order.state!.isIndependent = true;
       independent.push(next);
     }

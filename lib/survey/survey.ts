@@ -75,8 +75,8 @@ export class Surveyor {
     const [families, spectra] = [[] as Multiplet[][], [] as Spectrum[]];
     for (const action of await this.actionsAt(context, point)) {
       const { rank, form } = action.family;
-      const isMagnetic =
-        rank > 1 && families.flat().some((each) => each.spectrum.action.family.rank === 1 && spans(each));
+      const dipolar = families.flat().filter((each) => each.spectrum.action.family.rank === 1);
+      const isMagnetic = rank > 1 && dipolar.some(spans);
       const found: Multiplet[] = [];
       families.push(found);
       // An ordered spin has every multipole.
@@ -84,10 +84,18 @@ export class Surveyor {
       const spectrum = await Spectrum.of(context, this.settings, action, kept);
       spectra.push(spectrum);
       const most = rank === 1 ? WAVES.spins : isMagnetic ? WAVES.secondary : WAVES.products;
+      // With an induced moment, products are linear in the spins' own waves, and only repeat them.
+      const isPolarised = spectra.some((each) => each.action.family.rank === 1 && each.hasHole);
+      const repeated = rank > 1 && isPolarised ? dipolar : [];
       for (const candidate of torus.steps.length
         ? candidatesOf(torus, action.moves, spectrum.power, most)
         : [])
-        found.push(...(await multipletsOf(context, spectrum, candidate)));
+        if (
+          !repeated.some(
+            ({ candidate: { members } }) => members[0] > 0 && members.includes(candidate.peaks[0]),
+          )
+        )
+          found.push(...(await multipletsOf(context, spectrum, candidate)));
     }
     return { ...(await ordersOf(context, this.settingAt(point).group, families)), spectra };
   }
