@@ -4,16 +4,18 @@ import { repeat, unit } from "../helpers.ts";
 
 const CELLS = 300;
 
-/** The findings against random spins. `sampler` gives, for each sample, a function that makes one cell. */
-export async function findings(sites, rank, sampler, spin = "heisenberg") {
+/** `sampler` gives, for each sample, a function that makes one cell. No two of its sites are equivalent. */
+function analysed(sites, rank, sampler, model = {}) {
   const spins = Float32Array.from(repeat(400, sampler).flatMap((cell) => repeat(CELLS, cell).flat(2)));
-  const lattice = { vectors: [[1]], basis: repeat(sites, (b) => [b / sites]), size: CELLS };
-  const { probes } = await analyze(
-    { lattice, model: { spin }, probe: [{ cluster: "cell", rank }], phases: { P: {} } },
-    [{ parameters: {}, spins }],
-  );
-  return probes[0].pairs[0].findings;
+  const lattice = { vectors: [[1]], basis: repeat(sites, (b) => [(b / sites) ** 1.3]), size: CELLS };
+  return analyze({ lattice, model, probe: [{ cluster: "cell", rank }], phases: { P: {} } }, [
+    { parameters: {}, spins },
+  ]);
 }
+
+/** What the machine against random spins finds. */
+export const findings = async (sites, rank, sampler) =>
+  (await analysed(sites, rank, sampler)).probes[0].pairs[0].findings;
 
 export const times = (factor, vector) => vector.map((x) => factor * x);
 
@@ -37,8 +39,8 @@ const PATTERNS = [
 ];
 
 /**
- * An order of a rank on three sites, or at rank 0 a constraint. With `isMagnetised`, a fourth spin points one
- * way throughout. Returns each free coefficient of the finding with its true value, or nothing if none was found.
+ * An order of a rank on three sites, or at rank 0 a constraint. With `isMagnetised`, a field holds a fourth
+ * spin along z. Returns the free coefficients of the phase's finding and of the machine's, with their true values.
  */
 export async function planted(random, rank, isMagnetised) {
   const isSigned = rank % 2 === 1 || rank === 0;
@@ -48,8 +50,8 @@ export async function planted(random, rank, isMagnetised) {
       (isSigned ? Math.sign(random.normal()) : 1) *
       (rank ? 0.4 + 0.55 * random.uniform() : 0.6 + 0.4 * random.uniform()),
   );
-  const found = await findings(3 + isMagnetised, rank || 2, () => {
-    const [frame, moment] = [random.frame(), random.direction()];
+  const sampler = () => {
+    const frame = random.frame();
     const pattern = PATTERNS[rank - 1]?.map((v) =>
       repeat(3, (a) => v.reduce((total, x, k) => total + x * frame[k][a], 0)),
     );
@@ -59,19 +61,26 @@ export async function planted(random, rank, isMagnetised) {
         : random.direction();
     return () => [
       ...(rank ? weights.map(spin) : closing(random, weights, 0.03)),
-      ...(isMagnetised ? [moment] : []),
+      ...(isMagnetised ? [[0, 0, 1]] : []),
     ];
-  });
-  const isOnSite = ({ spins }) => spins.every((spin) => spin === spins[0] && spin < 3);
-  const terms = found
-    .filter(({ kind }) => kind === (rank ? "order" : "constraint"))
-    .flatMap(({ combinations }) => combinations)
-    .find(
-      (combination) =>
-        combination[0].spins.every((spin) => spin === 0) && combination.filter(isOnSite).length === 3,
+  };
+  const { phases, probes } = await analysed(
+    3 + isMagnetised,
+    rank || 2,
+    sampler,
+    isMagnetised ? { field: [0, 0, 1] } : {},
+  );
+  const coefficients = (found) => {
+    const terms = found.find(({ kind }) => kind === (rank ? "order" : "constraint"))?.combinations[0] ?? [];
+    const own = terms.filter(
+      ({ spins, axes }) =>
+        spins.every((spin) => spin === spins[0] && spin < 3) && `${axes}` === `${terms[0].axes}`,
     );
-  return terms
-    ?.slice(1)
-    .filter(isOnSite)
-    .map((term) => ({ ...term, truth: weights[term.spins[0]] / weights[0] }));
+    return own[0]?.spins[0] === 0
+      ? own
+          .slice(1)
+          .map((term) => ({ ...term, truth: (own[0].measured * weights[term.spins[0]]) / weights[0] }))
+      : [];
+  };
+  return { phase: coefficients(phases[0].findings), machine: coefficients(probes[0].pairs[0].findings) };
 }

@@ -1,20 +1,8 @@
 /** Orders and constraints are planted in synthetic samples, and must come back with their coefficients. */
 import test from "ava";
-import { analyze } from "../../lib/index.ts";
-import { cross, dot, generator, near, repeat, unit } from "../helpers.ts";
-
-const CELLS = 300;
-
-/** The findings against random spins. `sampler` gives, for each sample, a function that makes one cell. */
-async function findings(sites, rank, sampler, spin = "heisenberg") {
-  const spins = repeat(400, sampler).flatMap((cell) => repeat(CELLS, cell).flat(2));
-  const lattice = { vectors: [[1]], basis: repeat(sites, (b) => [b / sites]), size: CELLS };
-  const { probes } = await analyze(
-    { lattice, model: { spin }, probe: [{ cluster: "cell", rank }], phases: { P: {} } },
-    [{ parameters: {}, spins }],
-  );
-  return probes[0].pairs[0].findings;
-}
+import { snap } from "../../lib/formulas/notation.ts";
+import { agrees, cross, dot, generator, near, repeat, unit } from "../helpers.ts";
+import { closing, findings, planted, times } from "./plant.ts";
 
 /** Asserts that a combination is proportional to `expected`, which is keyed by spins and then axes. */
 function recovers(t, terms, expected, tolerance = 0.04) {
@@ -31,7 +19,6 @@ function recovers(t, terms, expected, tolerance = 0.04) {
 
 /** A spin whose mean is `mean`, of length at most 1. */
 const biased = ({ uniform, direction }, mean) => (uniform() < Math.hypot(...mean) ? unit(mean) : direction());
-const times = (factor, vector) => vector.map((x) => factor * x);
 
 for (const seed of [1, 2, 3])
   test(`a dipolar order with random coefficients, seed ${seed}`, async (t) => {
@@ -45,9 +32,24 @@ for (const seed of [1, 2, 3])
     recovers(t, order.combinations[0], { ...weights }, 0.02);
     t.true(order.explained > 0.95);
     t.deepEqual(rest, []);
-    for (const { coefficient, measured, error } of order.combinations[0])
-      near(t, coefficient, measured, 3 * error + 2e-4);
+    const [lead, ...others] = order.combinations[0];
+    for (const { spins, measured, error } of others)
+      agrees(t, { mean: measured, error }, weights[spins[0]] / weights[lead.spins[0]], 0.05);
   });
+
+for (const rank of [0, 1, 2, 3, 4])
+  test(`${rank ? `an order of rank ${rank}` : "a constraint"} beside a magnetisation has honest errors`, async (t) => {
+    const { phase: terms } = await planted(generator(20 + rank), rank, true);
+    t.is(terms.length, 2);
+    for (const { measured, error, truth } of terms) agrees(t, { mean: measured, error }, truth, 0.03);
+  });
+
+test("a coefficient is a simple number only within three errors of it", (t) => {
+  t.deepEqual(
+    [snap(0.6875, 0.002), snap(0.67, 0.002), snap(-0.981, 0.002), snap(-0.997, 0.002), snap(0.005, 0.002)],
+    [0.6875, 2 / 3, -0.981, -1, 0],
+  );
+});
 
 test("two orders at once are told apart", async (t) => {
   const random = generator(4);
@@ -126,16 +128,6 @@ test("a scalar chirality", async (t) => {
   });
   t.like(order, { name: "scalar chiral order", text: "O = ⟨S₁·(S₂×S₃)⟩" });
 });
-
-/** Three unit vectors with a S₁ + b S₂ + c S₃ = 0, in a random frame. */
-function closing(random, [a, b, c]) {
-  const [u, v] = random.frame();
-  const cos = (c * c - a * a - b * b) / (2 * a * b);
-  const second = u.map((x, k) => cos * x + Math.sqrt(1 - cos * cos) * v[k]);
-  return [u, second, u.map((x, k) => -(a * x + b * second[k]) / c)].map((spin) =>
-    unit(spin.map((x) => x + 0.1 * random.normal())),
-  );
-}
 
 for (const seed of [9, 10])
   test(`a constraint with random coefficients, seed ${seed}`, async (t) => {

@@ -7,27 +7,33 @@ import { type Checks, equal, holds } from "./checks.ts";
 export const coefficientChecks: Checks = {
   coefficients: async () => {
     const random = generator(Number(process.env.SEED ?? 1));
-    const terms: Record<"coefficient" | "measured" | "error" | "truth", number>[] = [];
-    const lost: string[] = [];
-    for (const k of range(200)) {
-      const [rank, isMagnetised] = [k % 5, k % 3 === 0];
-      const found = await planted(random, rank, isMagnetised);
-      if (found) terms.push(...found);
-      else lost.push(`${k}: rank ${rank}${isMagnetised ? ", magnetised" : ""}`);
+    const cases: (Awaited<ReturnType<typeof planted>> & { isMagnetised: boolean })[] = [];
+    for (const k of range(200))
+      cases.push({ ...(await planted(random, k % 5, k % 3 === 0)), isMagnetised: k % 3 === 0 });
+    // A machine needs no more than the magnetisation to tell a phase from random spins.
+    const routes = {
+      phases: cases.map(({ phase }) => phase),
+      machines: cases.flatMap(({ machine, isMagnetised }) => (isMagnetised ? [] : [machine])),
+    };
+    for (const [route, found] of Object.entries(routes)) {
+      const terms: Record<"coefficient" | "measured" | "error" | "truth", number>[] = found.flat();
+      equal(
+        `${route}, cases without their two coefficients`,
+        range(found.length).filter((k) => found[k].length !== 2),
+        [],
+      );
+      const covered =
+        terms.filter(({ measured, truth, error }) => Math.abs(measured - truth) <= 1.96 * error).length /
+        terms.length;
+      holds(
+        `${route}, 90 to 99% of ${terms.length} intervals hold the truth`,
+        covered >= 0.9 && covered <= 0.99,
+        covered.toFixed(3),
+      );
+      const snapped = terms.filter(
+        ({ coefficient, measured, error }) => Math.abs(coefficient - measured) > 3 * error + 1e-9,
+      );
+      equal(`${route}, snapped by more than three errors`, snapped, []);
     }
-    equal("cases that were not found", lost, []);
-    const covered =
-      terms.filter(({ measured, truth, error }) => Math.abs(measured - truth) <= 1.96 * error).length /
-      terms.length;
-    holds(
-      `90 to 99% of ${terms.length} intervals hold the truth`,
-      covered >= 0.9 && covered <= 0.99,
-      covered.toFixed(3),
-    );
-    equal(
-      "coefficients snapped by more than three errors",
-      terms.filter(({ coefficient, measured, error }) => Math.abs(coefficient - measured) > 3 * error + 1e-9),
-      [],
-    );
   },
 };

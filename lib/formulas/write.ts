@@ -112,6 +112,7 @@ class Writer {
     const merged = groupBy(written, ([, { text }]) => text).map((same) =>
       same.reduce(([x, term], [y]) => [x + y, term]),
     );
+    if (merged.length === 1 && terms.length > 1) return merged[0][1];
     return (isMultipole(form) && this.#overSites(form, terms)) || linearCombination(merged);
   }
 

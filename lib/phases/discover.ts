@@ -130,13 +130,13 @@ export async function discoverPhases(context: Context, grounds: Grounds): Promis
   const { surveyor, traits, comparison } = survey;
   const neighbours = gridNeighbours(points, vertices, closedRows(survey));
   const rows = gridLines(points).map((line) => line.points.filter((point) => neighbours.has(point)));
-  const { regions, undecided } = regionsOf(comparison, traits, neighbours);
+  const runs = (length: number): number[][] =>
+    rows.flatMap((row) => row.slice(length - 1).map((_, k) => row.slice(k, k + length)));
+  const { regions, undecided } = regionsOf(comparison, traits, neighbours, runs(3));
 
   // A finite lattice moves a drifting wave vector in steps, and those are no jumps.
   const regionOf = new Map(regions.flatMap((members) => members.map((point) => [point, members])));
   const isSteady = (point: number): boolean => defining(traits[point]).every(({ state }) => state!.isLocked);
-  const runs = (length: number): number[][] =>
-    rows.flatMap((row) => row.slice(length - 1).map((_, k) => row.slice(k, k + length)));
   const ends = (path: number[]): number[] => [path[0], path.at(-1)!];
   const paths = [...runs(2), ...runs(3)]
     .filter((path) => ends(path).every((end) => regionOf.has(end) && isSteady(end)))

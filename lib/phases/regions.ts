@@ -37,11 +37,12 @@ export function crossovers(traits: Traits[], rows: number[][]): number[] {
   });
 }
 
-/** `neighbours` holds those of each of the `vertices`. */
+/** `neighbours` holds those of each point that takes part, and `triples` every three points in a row. */
 export function regionsOf(
   comparison: Comparison,
   traits: Traits[],
   neighbours: Map<number, number[]>,
+  triples: number[][],
 ): Regions {
   const differ = (a: number, b: number, level: Level): boolean =>
     comparison.difference(traits[a], traits[b], level) !== undefined;
@@ -86,28 +87,41 @@ export function regionsOf(
   }
 
   const claimed = floods(clearestFirst, "unclear");
-  const [regions, disowned] = [claimed.map((): number[] => []), [] as number[]];
+  const strays = new Set<number>();
+  const places = new Map<number, number>();
   for (const point of clearestFirst) {
     const claimants = range(claimed.length).filter((k) => claimed[k].has(point));
     const fitting = claimants.filter((k) => !differ(point, claimed[k].get(point)!, "possibly"));
-    if (fitting.length === 1) regions[fitting[0]].push(point);
+    const [own, anchor] = [point, claimed[claimants[0]].get(point)!].map((each) => traits[each]);
+    if (fitting.length === 1) places.set(point, fitting[0]);
     // A point that has something is not sent away for what it nearly has as well.
-    else if (
-      fitting.length === 0 &&
-      !isPlain(traits[point]) &&
-      claimants.length === 1 &&
-      hasOrder(traits[point]) === hasOrder(traits[claimed[claimants[0]].get(point)!])
-    )
-      regions[claimants[0]].push(point);
-    else if (fitting.length === 0 && !hasOrder(traits[point])) disowned.push(point);
+    else if (claimants.length === 1 && !isPlain(own) && hasOrder(own) === hasOrder(anchor))
+      places.set(point, claimants[0]);
+    else if (fitting.length === 0 && !hasOrder(own)) strays.add(point);
   }
+  // One that dips just below the line, with the order on both sides, is no phase of its own.
+  for (const [before, point, after] of triples) {
+    const place = places.get(before);
+    if (
+      strays.has(point) &&
+      place !== undefined &&
+      place === places.get(after) &&
+      hasOrder(traits[before]) &&
+      claimed[place].has(point)
+    ) {
+      strays.delete(point);
+      places.set(point, place);
+    }
+  }
+  const disowned = [...strays];
+  const regions = claimed.map((_, k) => clearestFirst.filter((point) => places.get(point) === k));
   regions.push(...floods(disowned, "possibly").map((claims) => [...claims.keys()]));
 
   const isOnTheLine = (point: number): boolean =>
     !hasOrder(traits[point]) && traits[point].orders.some(LEVELS.possibly);
   const owners = (point: number): number => regions.filter((members) => members.includes(point)).length;
   const distinct = regions.map((members) =>
-    members.filter((point) => !disowned.includes(point) || owners(point) === 1),
+    members.filter((point) => !strays.has(point) || owners(point) === 1),
   );
   return {
     regions: distinct.filter((members) => !members.every(isOnTheLine)),
