@@ -35,7 +35,7 @@ function letters(...traits) {
 const fading = (q, lengths, options) => lengths.map((length) => point(order(q, length, options)));
 
 test("an order ends where ξ/L passes its line, however narrow the sweep", (t) => {
-  t.is(letters(...fading(UNIFORM, [3, 0.9, 0.61, 0.5, 0.3]), point()), "AA-BBB");
+  t.is(letters(...fading(UNIFORM, [3, 0.9, 0.61, 0.59, 0.5, 0.3]), point()), "AAABBBB");
   t.is(letters(...fading(UNIFORM, [0.9, 0.7, 0.5, 0.45])), "AABB");
   t.is(letters(...fading(UNIFORM, [0.53, 0.53, 0.45, 0.2])), "AAAA");
   t.is(letters(...fading(UNIFORM, [0.61, 0.59])), "??");

@@ -3,7 +3,7 @@ import * as m from "../core/numbers.ts";
 import { type Lattice, shellBonds } from "../lattice/lattice.ts";
 import { periodOf, translationsFor } from "../lattice/magnetic-cell.ts";
 import { isSame, opposite } from "../survey/waves.ts";
-import { armCount, directionsOf, type Harmonic, momentAt, type Texture } from "./state.ts";
+import { armCount, directionsOf, type Harmonic, merged, momentAt, type Texture } from "./state.ts";
 
 /** ⟨m_i·m_j⟩ over the cells, between a sublattice and one that lies `offset` away. */
 function correlation(harmonics: Harmonic[], from: number, to: number, offset: number[]): number {
@@ -45,7 +45,7 @@ export function textureName(
   { orders, induced, noise }: Texture,
   isLocked: boolean,
 ): string {
-  const [harmonics, [primary]] = [orders.flat(), orders];
+  const [harmonics, [primary]] = [merged(orders.flat()), orders];
   const origin = lattice.size.map(() => 0);
   const square = (b: number): number => correlation(harmonics, b, b, origin);
   const cosines = shellBonds(lattice, 1).map(
@@ -73,7 +73,7 @@ export function textureName(
         ? "ferrimagnetic"
         : "non-collinear ferromagnetic";
   if (!isLocked)
-    return directionsOf([primary], noise) === 1
+    return directionsOf([harmonics.slice(0, 1)], noise) === 1
       ? all > 1
         ? "fan"
         : "spin-density wave"

@@ -34,6 +34,21 @@ export interface Texture {
   noise: number;
 }
 
+/** Adds up the harmonics that have the same ±q, as the components of an elliptical spiral do. */
+export function merged(harmonics: Harmonic[]): Harmonic[] {
+  const all: Harmonic[] = [];
+  for (const { q, real, imaginary } of harmonics) {
+    const same = all.find((other) => isSame(q, other.q) || isSame(q, opposite(other.q)));
+    if (!same) all.push({ q, real, imaginary });
+    else
+      Object.assign(same, {
+        real: m.plus(same.real, real),
+        imaginary: m.plus(same.imaginary, m.scaled(imaginary, isSame(q, same.q) ? 1 : -1)),
+      });
+  }
+  return all;
+}
+
 export function momentAt(harmonics: Harmonic[], site: Site): number[] {
   const moment = [0, 0, 0];
   for (const { q, real, imaginary } of harmonics) {
@@ -173,10 +188,10 @@ function noiseOf(dipolar: Spanning[], samples: Harmonic[][][]): number {
 export function stateOf({ surveyor, clearest }: Subject, texture: Texture, isLocked: boolean): OrderedState {
   const { space, torus } = surveyor.settings;
   const { lattice, cell } = torus.primitive;
-  const harmonics = [
+  const harmonics = merged([
     ...texture.orders.flat(),
     ...(m.largest(texture.induced.real.flat()) > 0 ? [texture.induced] : []),
-  ];
+  ]);
   const shown = (moment: number[]): number[] =>
     moment.slice(0, space.dimension).map((x) => Math.round(1e4 * x) / 1e4 + 0);
   const origins = lattice.basis.map((_, b) => [...lattice.size.map(() => 0), b]);

@@ -4,7 +4,7 @@ import type { Parameters } from "../study/expression.ts";
 import { type GridLine, gridLines } from "../study/grid.ts";
 import type { Phase } from "../study/sweep.ts";
 import { ALIKE, SPANNING } from "../survey/criteria.ts";
-import { defining } from "./compare.ts";
+import { isOnTheLine } from "./compare.ts";
 import type { Surveyed } from "./discover.ts";
 import type { Verdict } from "./hierarchy.ts";
 import { between, fiedlerOn, type Similarity } from "./similarity.ts";
@@ -17,7 +17,7 @@ export interface Boundary {
   /** The other parameters along this row. */
   at: Parameters;
   value: number;
-  /** The uncertainty: from the last point of one phase to the first of the next. With stated phases, it also holds every probe's value. */
+  /** The uncertainty: from the last clear point of one phase to the first of the next. With stated phases, it also holds every probe's value. */
   low: number;
   high: number;
   /** Why the two sides are different phases. Absent in results of tksvm 0.1. */
@@ -70,7 +70,7 @@ const SATURATED = 3;
 function onsetOf({ traits, comparison }: Surveyed, stretch: number[]): number | undefined {
   for (const end of [0, stretch.length - 1]) {
     const own = traits[stretch[end]];
-    for (const order of defining(own)) {
+    for (const order of own.orders.filter(({ state }) => state?.isIndependent)) {
       const lengths = stretch.map((point) =>
         Math.max(
           0,
@@ -88,10 +88,14 @@ function onsetOf({ traits, comparison }: Surveyed, stretch: number[]): number | 
   return undefined;
 }
 
-function reasonFor(a: number, b: number, { survey, jumps }: Witnesses): Boundary["decidedBy"] {
+/** `sides` hold the points of each phase on a row, from the boundary outwards. */
+function reasonFor(sides: number[][], { survey, jumps }: Witnesses): Boundary["decidedBy"] {
   if (!jumps) return "the study";
-  if (jumps.some((ends) => ends.includes(a) && ends.includes(b))) return "jump";
-  return survey?.comparison.difference(survey.traits[a], survey.traits[b], "surely") ?? "graph";
+  if (jumps.some((ends) => sides.every(([nearest]) => ends.includes(nearest)))) return "jump";
+  const [a, b] = sides.map(
+    (side) => survey?.traits[side.find((point) => !isOnTheLine(survey.traits[point])) ?? side[0]],
+  );
+  return survey?.comparison.difference(a!, b!, "surely") ?? "graph";
 }
 
 export async function boundariesOf(
@@ -140,9 +144,17 @@ export async function boundariesOf(
     );
     const seen = steps.flatMap(({ name, place }) => (place === undefined ? [] : [{ name, place }]));
     const places = seen.map(({ place }) => place);
-    const decidedBy = reasonFor(line.points[first], line.points[last], witnesses);
+    const decidedBy = reasonFor(
+      sides.map((side, k) => (k ? side : side.toReversed()).map((place) => line.points[place])),
+      witnesses,
+    );
     const onset =
       decidedBy === "symmetry" ? onsetOf(witnesses.survey!, line.points.slice(first, last + 1)) : undefined;
+    const clearOf = (side: number[]): number =>
+      side.find((k) => !witnesses.survey || !isOnTheLine(witnesses.survey.traits[line.points[k]])) ?? side[0];
+    const bounds = witnesses.jumps
+      ? [clearOf(sides[0].toReversed()), clearOf(sides[1])]
+      : [first, last, ...places];
     // The traits of the points outweigh a step that lies within one of the phases.
     const stepped = places.length && (!witnesses.jumps || (median(places) > first && median(places) < last));
     return {
@@ -154,8 +166,8 @@ export async function boundariesOf(
       value: valueAt(
         rounded(onset !== undefined ? first + onset : stepped ? median(places) : (first + last) / 2, 5),
       ),
-      low: valueAt(Math.floor(Math.min(first, ...(witnesses.jumps ? [] : places)))),
-      high: valueAt(Math.ceil(Math.max(last, ...(witnesses.jumps ? [] : places)))),
+      low: valueAt(Math.floor(Math.min(...bounds))),
+      high: valueAt(Math.ceil(Math.max(...bounds))),
       decidedBy,
       placedBy: onset !== undefined ? "correlation length" : stepped ? "Fiedler vector" : "midpoint",
       probes: seen.map(({ name, place }) => ({ name, value: valueAt(place) })),

@@ -24,6 +24,9 @@ export const LEVELS = {
   /** Not significantly below the line. */
   possibly: ({ reach, share }: Order): boolean =>
     reach.value > SHORT && reach.high > SPANNING && share > 1 - MOST,
+  /** Above the line in at least some samples, and in most. */
+  partly: ({ reach, share }: Order): boolean => reach.value > SPANNING && share > 1 - MOST,
+  likely: ({ reach, share }: Order): boolean => reach.value > SPANNING && share >= MOST,
   surely: ({ reach, share }: Order): boolean => reach.low > SPANNING && share >= MOST,
 };
 export type Level = keyof typeof LEVELS;
@@ -39,6 +42,12 @@ export const defining = ({ orders }: Traits): Order[] =>
 
 export const hasOrder = (point: Traits): boolean =>
   point.isOrdered && point.orders.some(({ reach }) => reach.low > SPANNING);
+
+/** Whether the errors leave it open if an order spans the lattice. */
+export const isOnTheLine = ({ orders }: Traits): boolean =>
+  orders.some(
+    (order) => order.rank === orders[0].rank && LEVELS.possibly(order) && order.reach.low <= SPANNING,
+  );
 
 export const isLessSymmetric = ({ symmetry: a }: Traits, { symmetry: b }: Traits): boolean =>
   (a[0] - b[0] || a[1] - b[1]) < 0;
@@ -204,6 +213,16 @@ export class Comparison {
       );
     };
     return isRicher(a, b) || (!isRicher(b, a) && this.#isOtherShape(a, b));
+  }
+
+  /** For a point that could lie with either of two clear ones: which, by its best estimates. A mixture lies with neither. */
+  nearer(point: Traits, sides: Traits[]): number | undefined {
+    const richer =
+      sides.length === 2 ? sides.map((side, k) => this.#lacksOrder(side, sides[1 - k], "possibly")) : [];
+    if (richer[0] === richer[1]) return undefined;
+    const ordered = richer.indexOf(true);
+    if (!this.#lacksOrder(sides[ordered], point, "likely")) return ordered;
+    return this.#lacksOrder(sides[ordered], point, "partly") ? 1 - ordered : undefined;
   }
 
   /** Whether `next` is as clear as `anchor` in every trait, so that it can speak for their phase. */

@@ -93,7 +93,14 @@ export function regionsOf(
     const claimants = range(claimed.length).filter((k) => claimed[k].has(point));
     const fitting = claimants.filter((k) => !differ(point, claimed[k].get(point)!, "possibly"));
     const [own, anchor] = [point, claimed[claimants[0]].get(point)!].map((each) => traits[each]);
-    if (fitting.length === 1) places.set(point, fitting[0]);
+    const nearer =
+      fitting.length === 1
+        ? 0
+        : comparison.nearer(
+            own,
+            fitting.map((k) => traits[claimed[k].get(point)!]),
+          );
+    if (nearer !== undefined) places.set(point, fitting[nearer]);
     // A point that has something is not sent away for what it nearly has as well.
     else if (claimants.length === 1 && !isPlain(own) && hasOrder(own) === hasOrder(anchor))
       places.set(point, claimants[0]);
@@ -117,14 +124,14 @@ export function regionsOf(
   const regions = claimed.map((_, k) => clearestFirst.filter((point) => places.get(point) === k));
   regions.push(...floods(disowned, "possibly").map((claims) => [...claims.keys()]));
 
-  const isOnTheLine = (point: number): boolean =>
+  const isUndecided = (point: number): boolean =>
     !hasOrder(traits[point]) && traits[point].orders.some(LEVELS.possibly);
   const owners = (point: number): number => regions.filter((members) => members.includes(point)).length;
   const distinct = regions.map((members) =>
     members.filter((point) => !strays.has(point) || owners(point) === 1),
   );
   return {
-    regions: distinct.filter((members) => !members.every(isOnTheLine)),
-    undecided: distinct.filter((members) => members.every(isOnTheLine)).flat(),
+    regions: distinct.filter((members) => !members.every(isUndecided)),
+    undecided: distinct.filter((members) => members.every(isUndecided)).flat(),
   };
 }

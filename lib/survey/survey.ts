@@ -14,7 +14,7 @@ import { type Orders, ordersOf, type Spanning, spans } from "./orders.ts";
 import type { Kept, Reserve } from "./reserve.ts";
 import type { Setting, Settings } from "./setting.ts";
 import { Spectrum } from "./spectrum.ts";
-import { candidatesOf } from "./waves.ts";
+import { candidatesOf, isPinned } from "./waves.ts";
 
 /** Changes whenever the same samples would give another survey. */
 const SURVEY_VERSION = 1;
@@ -31,8 +31,8 @@ export interface Survey extends Orders {
   structureFactor: Float32Array;
 }
 
-/** The waves that are tried: for the spins, for their products, and for products where the spins order. */
-const WAVES = { spins: 6, products: 2, secondary: 0 };
+/** The waves that are tried: for the spins, for their products, and for a chirality where the spins order, which can alternate. Other products are then tried at q = 0 alone. */
+const WAVES = { spins: 6, products: 2, chirality: 1 };
 /** The most units of one kind that are tried for constraints. */
 const MOST_UNITS = 48;
 
@@ -83,7 +83,14 @@ export class Surveyor {
       if (isMagnetic && form === "traceless" && rank > 2) continue;
       const spectrum = await Spectrum.of(context, this.settings, action, kept);
       spectra.push(spectrum);
-      const most = rank === 1 ? WAVES.spins : isMagnetic ? WAVES.secondary : WAVES.products;
+      const most =
+        rank === 1
+          ? WAVES.spins
+          : !isMagnetic
+            ? WAVES.products
+            : form === "cross" || form === "triple"
+              ? WAVES.chirality
+              : 0;
       // With an induced moment, products are linear in the spins' own waves, and only repeat them.
       const isPolarised = spectra.some((each) => each.action.family.rank === 1 && each.hasHole);
       const repeated = rank > 1 && isPolarised ? dipolar : [];
@@ -91,6 +98,7 @@ export class Surveyor {
         ? candidatesOf(torus, action.moves, spectrum.power, most)
         : [])
         if (
+          (!isMagnetic || isPinned(candidate.wave)) &&
           !repeated.some(
             ({ candidate: { members } }) => members[0] > 0 && members.includes(candidate.peaks[0]),
           )
