@@ -141,6 +141,11 @@ async function describeOrder(subject: Subject): Promise<Description> {
     state.geometry === "non-coplanar" && space.lattice.size.length === 2
       ? await skyrmionFinding(subject)
       : [];
+  // A chirality of collinear or coplanar spins is a soft mode of theirs.
+  const fitsState = ({ form }: PhaseFinding): boolean =>
+    form === "cross"
+      ? state.geometry !== "collinear"
+      : form !== "triple" || state.geometry === "non-coplanar";
   // An order that holds most of the spins' weight implies whatever constraints they obey.
   const isPartial =
     m.sum(dipolar.map(({ order }) => order.state!.weight)) +
@@ -151,7 +156,11 @@ async function describeOrder(subject: Subject): Promise<Description> {
       skyrmions.length > 0 && !isLocked
         ? "skyrmion crystal"
         : textureName(torus.primitive.lattice, texture, isLocked),
-    findings: [...findings, ...skyrmions, ...(isPartial ? await constraintFindings(subject) : [])],
+    findings: [
+      ...findings.filter(fitsState),
+      ...skyrmions,
+      ...(isPartial ? await constraintFindings(subject) : []),
+    ],
     state,
     ...common,
   };

@@ -67,11 +67,7 @@ export function textureName(
   const arms = armCount(primary);
   if (arms > 1) return `${["double", "triple", "quadruple"][arms - 2] ?? arms}-q`;
   if (harmonics.every(isUniform) && hasNet)
-    return isEverywhere(1)
-      ? canted("ferromagnetic")
-      : own === 1
-        ? "ferrimagnetic"
-        : "non-collinear ferromagnetic";
+    return isEverywhere(1) ? "ferromagnetic" : own === 1 ? "ferrimagnetic" : "non-collinear ferromagnetic";
   if (!isLocked)
     return directionsOf([harmonics.slice(0, 1)], noise) === 1
       ? all > 1
@@ -81,8 +77,19 @@ export function textureName(
         ? "conical"
         : "spiral";
   if (own === 1 && isEverywhere(-1)) return canted("Néel");
-  if (own === 2 && isEverywhere(-1 / 2) && orders.every((each) => directionsOf([each], noise) === 2))
+  const isTriangular =
+    cosines.some((x) => Math.abs(x + 1 / 2) < NEAR) &&
+    cosines.every((x) => [-1, -1 / 2, 1].some((y) => Math.abs(x - y) < NEAR));
+  if (own === 2 && isTriangular && orders.every((each) => directionsOf([each], noise) === 2))
     return canted("120°");
+  if (
+    lattice.basis.some(
+      (_, b) =>
+        square(b) + m.norm(induced.real[b]) ** 2 <
+        noise * m.largest(lattice.basis.map((_site, other) => square(other))),
+    )
+  )
+    return "partially ordered";
   const period = periodOf(primary[0].q);
   if (period === 1) return own === 1 ? canted("antiferromagnetic") : "non-collinear antiferromagnetic";
   if (own === 1 && period === 2)

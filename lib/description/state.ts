@@ -156,9 +156,12 @@ export function textureOf(
   };
 }
 
-/** The principal values of Σ m ⊗ m, relative to the largest. Each set of harmonics counts equally, unless it is as good as absent. */
+/** The principal values of Σ m ⊗ m, relative to the largest. Sets that share no wave vector count equally, unless one is as good as absent. */
 function spreadOf(sets: Harmonic[][]): number[] {
-  const tensors = sets.flatMap((harmonics, k) => {
+  const whole = merged(sets.flat());
+  const first = ({ q }: Harmonic): number =>
+    sets.findIndex((set) => set.some((other) => isSame(q, other.q) || isSame(q, opposite(other.q))));
+  const tensors = m.groupBy(whole, first).flatMap((harmonics, k) => {
     const vectors = harmonics.flatMap(({ real, imaginary }) => [...real, ...imaginary]);
     const size = m.norm(vectors.flat());
     return k === 0 || size > MACROSCOPIC

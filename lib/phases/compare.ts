@@ -73,11 +73,13 @@ function overlapOf(a: Order, b: Order): number[] {
 
 /** Whether the subspace of `inner` lies within that of `outer`, on the units that they share. */
 export function isWithin(inner: Constraint, outer: Constraint): boolean {
-  const shares = inner.members.flatMap(({ unit, vectors }) => {
+  const shares = inner.members.flatMap(({ unit, vectors, total }) => {
     const same = outer.members.find((member) => unitName(member.unit) === unitName(unit));
     if (!same) return [];
     if (inner.form !== "sum") return [Number(m.isClose(vectors, same.vectors, 0))];
-    return [Number(isSpannedBy(vectors, same.widened ?? same.vectors))];
+    // Totals lie 2 apart, and a point midway between two of them fits both.
+    const isOtherTotal = Math.abs(total! - same.total!) > 1.5;
+    return [Number(!isOtherTotal && isSpannedBy(vectors, same.widened ?? same.vectors))];
   });
   return inner.form === outer.form && m.mean(shares) > 1 / 2;
 }

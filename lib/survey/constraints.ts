@@ -16,8 +16,9 @@ export interface Constraint {
   /** Σ v·S is fixed; |Σ ±S| = 1 on an odd number of Ising spins; S₁ ⋯ Sₙ = ±1; or S₁·S₂ is fixed. */
   form: "sum" | "modulus" | "product" | "angle";
   /** Equivalent units that obey it, each with an orthonormal basis of the v, or with the signs. A field
-   * that polarises the spins freezes them along itself, and so hides any sum there; `widened` includes those. */
-  members: { unit: Unit; vectors: number[][]; widened?: number[][] }[];
+   * that polarises the spins freezes them along itself, and so hides any sum there; `widened` includes those.
+   * One sum of Ising spins has a `total`, which cannot drift. */
+  members: { unit: Unit; vectors: number[][]; widened?: number[][]; total?: number }[];
   /** How far it is violated: 0 if never, and 1 if as much as by independent spins or as any other combination. */
   level: number;
 }
@@ -95,9 +96,21 @@ async function sumsOn(context: Context, measured: Measured[]): Promise<Constrain
   const sums: Constraint[] = [];
   for (let count = measured[0].values.length - 1; count > 0; count--) {
     const found = await context.map(measured, 1, async ({ unit, values, vectors, moments: { mean } }) => {
-      const level = values[count - 1] / Math.min(1, values[count]);
-      const lowest = level < CONSTRAINT.gone ? vectors.slice(0, count) : [];
       const axes = mean.length / unit.length;
+      // Ising spins sum to every other whole number, and a mean between two of those is a violation.
+      const isPlainSum =
+        axes === 1 && count === 1 && vectors[0]?.every((x) => Math.abs(x) > m.largest(vectors[0]) / 2);
+      const total = isPlainSum
+        ? m.dot(
+            vectors[0].map((x) => Math.sign(x * vectors[0][0])),
+            mean,
+          )
+        : undefined;
+      const off = total === undefined ? 0 : 2 * m.folded((total - unit.length) / 2);
+      const astray = off ** 2 / (unit.length - m.dot(mean, mean) + FROZEN);
+      const level = (values[count - 1] + astray) / Math.min(1, values[count]);
+      const lowest = level < CONSTRAINT.gone ? vectors.slice(0, count) : [];
+
       const polarised = unit
         .map((_, k) => mean.map((x, i) => (Math.floor(i / axes) === k ? x : 0)))
         .filter((moment) => axes > 1 && lowest.length > 0 && m.norm(moment) > 1 / 2);
@@ -111,6 +124,7 @@ async function sumsOn(context: Context, measured: Measured[]): Promise<Constrain
       return {
         unit,
         level,
+        total: total !== undefined && level < CONSTRAINT.holds ? total - off : total,
         vectors: await basisOf(lowest),
         ...(polarised.length > 0 && { widened: await basisOf([...lowest, ...polarised]) }),
       };
@@ -172,16 +186,18 @@ export async function constraintsOf(
       ...member,
       ...(hasSums ? await modesOf(context, member.moments, axes) : { values: [1], vectors: [] }),
     }));
-    const [{ unit, moments }] = members;
+    const [{ unit }] = members;
     const sums = await sumsOn(context, measured);
     const moduli = axes === 1 ? modulusOn(measured) : [];
-    // Without a field, the sum of an odd unit takes both of its signs.
-    const wavers = moduli.some(
-      ({ members: [{ vectors }] }) => Math.abs(m.dot(vectors[0], moments.mean)) < 0.5,
-    );
     const others =
-      sums.length > 0 ? [] : axes > 1 ? angleOn(measured, axes) : unit.length > 2 ? productOn(measured) : [];
-    const fresh = await context.map(wavers ? [] : sums, 1, async (sum) => {
+      sums.length + moduli.length > 0
+        ? []
+        : axes > 1
+          ? angleOn(measured, axes)
+          : unit.length > 2
+            ? productOn(measured)
+            : [];
+    const fresh = await context.map(sums, 1, async (sum) => {
       const [first] = sum.members;
       const known = admitted.filter((smaller) => holds(smaller) || !holds(sum));
       return isSpannedBy(first.vectors, await fixedWithin(context, known, first.unit, axes)) ? [] : [sum];

@@ -141,6 +141,8 @@ export function translationsOn(orders: Spanning[]): number[][] | undefined {
 function breaksMore(group: Symmetries, stronger: Spanning[], next: Spanning): boolean {
   const all = [...stronger, next];
   const isDipolar = all.every(({ order }) => order.rank === 1);
+  // Two arms of a degenerate state make a product on bonds that looks like an order of its own.
+  if (stronger[0].order.rank === 1 && next.order.form !== "traceless") return false;
   const translations = isDipolar ? translationsOn(all) : undefined;
   const verdicts = next.parts.map((_, s) => {
     const [before, after] = [stronger, all].map((orders) => orders.map(({ parts }) => parts[s]));
