@@ -12,7 +12,7 @@ import { isPinned } from "../survey/waves.ts";
 import { brokenBy } from "./broken.ts";
 import { constraintFindings } from "./constraints.ts";
 import type { PhaseFinding } from "./finding.ts";
-import { textureName } from "./names.ts";
+import { multipolarName, textureName } from "./names.ts";
 import { notable, orderFindings, type Subject, twinsAt } from "./orders.ts";
 import { skyrmionFinding } from "./skyrmions.ts";
 import { type OrderedState, stateOf, textureOf } from "./state.ts";
@@ -100,8 +100,6 @@ function inducedFinding({ points, surveys, surveyor }: Subject): PhaseFinding[] 
   ];
 }
 
-const MULTIPOLAR: Record<string, string> = { "quadrupolar order": "nematic", "bond order": "bond-nematic" };
-
 async function describeOrder(subject: Subject): Promise<Description> {
   const { context, surveyor, clearest } = subject;
   const { space, torus } = surveyor.settings;
@@ -124,11 +122,11 @@ async function describeOrder(subject: Subject): Promise<Description> {
     ({ order }) => order.rank === 1 && space.vectors === 1 && order.share > 1 / 2,
   );
   if (dipolar.length === 0) {
-    const general = name.replace(/^in-plane /, "");
+    const independent = genuine.filter(
+      ({ order }) => order.state!.isIndependent && order.rank === primary.rank,
+    ).length;
     return {
-      character:
-        (wave!.vector.some(Boolean) ? undefined : MULTIPOLAR[general]) ??
-        `${wave!.vector.some(Boolean) ? "modulated " : ""}${general.replace(/ order$/, "")}`,
+      character: multipolarName(name, wave!.vector, independent),
       findings: [...findings, ...(await constraintFindings(subject))],
       ...common,
     };
@@ -182,9 +180,11 @@ export async function describePhase(
     character:
       constraints.length > 0
         ? "spin liquid"
-        : Math.abs(induced[0]?.value) > 1 / 2
-          ? "polarised paramagnet"
-          : "paramagnet",
+        : survey.surveyor.settings.torus.steps.length === 0
+          ? "undecided"
+          : Math.abs(induced[0]?.value) > 1 / 2
+            ? "polarised paramagnet"
+            : "paramagnet",
     findings: [...constraints, ...induced],
     decay: criticalDecay(subject),
   };

@@ -98,3 +98,10 @@ export function textureName(
     (all === 1 && lattice.basis.length === 1 && sequenceOf([...harmonics, induced])) || `period-${period}`
   );
 }
+
+/** From the name of the primary order, its wave vector, and the number of independent orders of its rank. */
+export function multipolarName(order: string, wave: number[], independent: number): string {
+  const kind = order.replace(/^in-plane | order$/g, "");
+  if (wave.some(Boolean)) return `modulated ${kind}`;
+  return { quadrupolar: independent > 1 ? "biaxial nematic" : "nematic", bond: "bond-nematic" }[kind] ?? kind;
+}

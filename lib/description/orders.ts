@@ -9,7 +9,7 @@ import type { Site } from "../lattice/lattice.ts";
 import { studyWave, toStudy } from "../lattice/primitive.ts";
 import { LEVELS } from "../phases/compare.ts";
 import type { Surveyed } from "../phases/discover.ts";
-import { BRAGG, PART } from "../survey/criteria.ts";
+import { BRAGG, MACROSCOPIC, PART } from "../survey/criteria.ts";
 import { carriersOf, eigenspaces, type Multiplet, statesOf } from "../survey/multiplets.ts";
 import { type Order, type Spanning, spans } from "../survey/orders.ts";
 import { weightOf } from "../survey/residual.ts";
@@ -45,7 +45,7 @@ export function notable(subject: Subject, spanning: Spanning[]): Spanning[] {
     state!.isIndependent ||
     (rank === 1
       ? state!.weight > PART.possibly * primary.state!.weight
-      : form !== "traceless" || primary.rank > 1 || traits[clearest].symmetry[0] === 0);
+      : form !== "traceless" || (primary.rank === 1 && traits[clearest].symmetry[0] === 0));
   const isCommon = (order: Order): boolean =>
     order === primary ||
     points.filter((point) => twinsAt(subject, order, point, spans).length > 0).length >= points.length / 2;
@@ -118,7 +118,24 @@ async function widened(
   return vectorsOf(all.filter(({ value }) => value > PART.possibly * all[0].value));
 }
 
-async function formulaOf(subject: Subject, spanning: Spanning): Promise<Written & { sites: Site[] }> {
+/** Two orders of one representation that are about equally strong mix freely, and only their sum has a formula. */
+async function spansOf(subject: Subject, { multiplet }: Spanning, all: Spanning[]): Promise<Jackknife> {
+  const [whole, ...replicas] = await jackknife(subject.context, multiplet);
+  const strays = replicas.map(
+    (basis) => 1 - m.sum(basis.flatMap((v) => whole.map((u) => m.dot(u, v) ** 2))) / whole.length,
+  );
+  const twins = all
+    .map((each) => each.multiplet)
+    .filter(({ candidate }) => candidate === multiplet.candidate);
+  if (twins.length === 1 || m.sum(strays) < MACROSCOPIC ** 2) return [whole, ...replicas];
+  return jackknife(subject.context, { ...multiplet, basis: twins.flatMap(({ basis }) => basis) });
+}
+
+async function formulaOf(
+  subject: Subject,
+  spanning: Spanning,
+  all: Spanning[],
+): Promise<Written & { sites: Site[] }> {
   const { context, surveyor } = subject;
   const { space, torus } = surveyor.settings;
   const { action } = spanning.multiplet.spectrum;
@@ -130,13 +147,9 @@ async function formulaOf(subject: Subject, spanning: Spanning): Promise<Written 
     ),
   );
   const wide = await widened(subject, spanning);
-  const spansOf = wide ? [wide] : await jackknife(context, spanning.multiplet);
+  const bases = wide ? [wide] : await spansOf(subject, spanning, all);
   const coordinates = { form, axes: space.dimension, units: numbers, scales, tensors, isComplex: true };
-  const found = await written(
-    context,
-    coordinates,
-    spansOf.map((rows) => action.expanded(rows)) as Jackknife,
-  );
+  const found = await written(context, coordinates, bases.map((rows) => action.expanded(rows)) as Jackknife);
   return { ...found, sites: sites.map((site) => toStudy(torus.primitive, site)) };
 }
 
@@ -197,10 +210,10 @@ export async function orderFindings(subject: Subject, spanning: Spanning[]): Pro
   const { space, torus } = surveyor.settings;
   const formulas = await context.map(spanning, 1, async (each) => ({
     ...each,
-    ...(await formulaOf(subject, each)),
+    ...(await formulaOf(subject, each, spanning)),
   }));
   const weights = await context.map(points, context.threads, (point) => weightsAt(subject, point, formulas));
-  return formulas.flatMap((found, f) => {
+  const findings = formulas.flatMap((found, f): PhaseFinding[] => {
     const { order, multiplet, form, combinations, sites } = found;
     const { saturation } = multiplet.spectrum.action.family;
     const own = weights.map((each) => each[f]);
@@ -256,4 +269,5 @@ export async function orderFindings(subject: Subject, spanning: Spanning[]): Pro
       },
     ];
   });
+  return m.groupBy(findings, ({ text, wave }) => `${text} ${wave!.vector}`).map(([finding]) => finding);
 }

@@ -26,7 +26,7 @@ export function hierarchyLines({ hierarchy }: Results): string[] {
 }
 
 /** What the survey assumed, tried and could not decide. */
-function surveyNotes({ survey, points, phases, study, probes }: Results): string[] {
+function surveyNotes({ survey, points, phases, study, space, probes }: Results): string[] {
   if (!survey) return [];
   const { isGroupAssumed, tried, undecided } = survey;
   const where = (list: number[]): string => extent(list.map((point) => points[point]));
@@ -35,6 +35,9 @@ function surveyNotes({ survey, points, phases, study, probes }: Results): string
       (point) => (survey.points[point].alignedRank ?? Number.NaN) % 2 === Number(!isEven),
     );
   const notes = [
+    space.lattice.size.every((cells) => cells <= 2) &&
+      phases.some(({ character }) => character === "undecided" || character === "spin liquid") &&
+      "Undecided whether there is order: this lattice is too small to measure a correlation length. Use at least 3 cells along an edge, and better 8.",
     undecided.points.length > 0 &&
       `Undecided at ${where(undecided.points)}: ξ/L lies within its error of the line between order and none, or only some samples are ordered. A larger lattice would decide it, or points further to either side.`,
     undecided.steps.length > 0 &&

@@ -4,7 +4,7 @@ import { keyOf } from "../core/keys.ts";
 import * as m from "../core/numbers.ts";
 import { clusterSites } from "../lattice/clusters.ts";
 import { type Bond, bondName, isForward, reversed, shellBonds, shifted } from "../lattice/lattice.ts";
-import { latticeTranslations } from "../lattice/operations.ts";
+import { type LatticeOperation, latticeTranslations } from "../lattice/operations.ts";
 import { type Primitive, primitiveOf, toPrimitive } from "../lattice/primitive.ts";
 import { Torus } from "../lattice/torus.ts";
 import { BondGraph, distinct, LARGEST_UNIT, orbitsOf, type Unit, unitName } from "../lattice/units.ts";
@@ -37,6 +37,9 @@ export interface Setting {
 
 /** In a denser graph, cliques are many and none is special. */
 const MOST_NEIGHBOURS = 26;
+
+/** Up to this many cells across, the shape of a lattice shows in the energy of its bonds. */
+const THIN = 4;
 
 /** What `compute` gives, unless the model has no value there. */
 function ifDefined<T>(compute: () => T): T | undefined {
@@ -125,7 +128,12 @@ export class Settings {
       const space = { ...this.space, lattice: this.torus.primitive.lattice };
       const found = space.vectors > 1 ? triadSymmetries(space) : symmetriesOf(space, magnet);
       // A turn about an Ising spin's own axis does nothing.
-      const group = space.dimension > 1 ? found : { ...found, axes: [] };
+      const axes = space.dimension > 1 ? found.axes : [];
+      const group = {
+        ...found,
+        axes,
+        combined: found.combined.filter(({ operation }) => this.#keepsThinEdges(operation)),
+      };
       const [classes, isNonlinear] = [byStrength(magnet), this.isAssumed || magnet.bonds.some(({ K }) => K)];
       const key = keyOf(group, classes, isNonlinear, this.isAssumed, this.highestRank, this.#clusters, space);
       return m.memo(this.#byKey, key, () => ({
@@ -135,6 +143,15 @@ export class Settings {
         isNonlinear,
       }));
     });
+  }
+
+  /** In a ladder or a slab, the short direction is no equal of the others. */
+  #keepsThinEdges({ matrix }: LatticeOperation): boolean {
+    const [{ size }, cell] = [this.space.lattice, m.transpose(this.torus.primitive.cell)];
+    const isThin = size.map((cells) => cells <= THIN && 2 * cells <= Math.max(...size));
+    return m
+      .times(m.inverse(cell), matrix, cell)
+      .every((row, a) => row.every((x, b) => isThin[a] === isThin[b] || Math.abs(x) < 1e-9));
   }
 
   /** A weak coupling must not hide the units of the strong ones, so the graph grows one class at a time. */
