@@ -54,7 +54,7 @@ test("the tutorial works as written", async (t) => {
     outputs.map(({ code }) => code),
     [0, 0, 0, 0],
   );
-  t.regex(outputs[1].stdout, /^3 phases/m);
+  t.regex(outputs[1].stdout, /^4 phases/m);
   for (const line of blocks("docs/tutorial.md", "text")[0].trim().split("\n"))
     t.true(outputs[1].stdout.replaceAll(/ +/g, " ").includes(line.replaceAll(/ +/g, " ")), line);
 });

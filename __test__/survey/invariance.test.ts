@@ -66,7 +66,8 @@ const STUDIES = {
 };
 const drawn = Object.fromEntries(Object.entries(STUDIES).map(([name, study]) => [name, simulate(study)]));
 
-const surveys = async ({ sweep: _, ...study }, sets) => (await computeFeatures(study, sets)).survey.surveys;
+const surveys = async (study, sets) =>
+  (await computeFeatures({ ...study, sweep: undefined }, sets)).survey.surveys;
 const traits = ({ symmetry, orders, constraints }) => ({
   symmetry,
   orders: orders

@@ -46,12 +46,15 @@ export function notable(subject: Subject, spanning: Spanning[]): Spanning[] {
     (rank === 1
       ? state!.weight > PART.possibly * primary.state!.weight
       : form !== "traceless" || (primary.rank === 1 && traits[clearest].symmetry[0] === 0));
+  // A state that is not coplanar has no one normal, so a wave of S₁×S₂ only repeats its moments.
+  const isEcho = ({ form, wave }: Order): boolean =>
+    form === "cross" && primary.state!.directions?.[0] === 3 && m.largest(wave.star[0]) > 0;
   const isCommon = (order: Order): boolean =>
     order === primary ||
     points.filter((point) => twinsAt(subject, order, point, spans).length > 0).length >= points.length / 2;
   const kept = spanning.filter(
     ({ order, multiplet }) =>
-      (order === primary || multiplet.isSteady) && isWorthIt(order) && isCommon(order),
+      (order === primary || multiplet.isSteady) && isWorthIt(order) && !isEcho(order) && isCommon(order),
   );
   // One class of bonds, and one wave, show a secondary order well enough.
   return kept.filter(
@@ -212,11 +215,14 @@ export async function orderFindings(subject: Subject, spanning: Spanning[]): Pro
     ...each,
     ...(await formulaOf(subject, each, spanning)),
   }));
-  const weights = await context.map(points, context.threads, (point) => weightsAt(subject, point, formulas));
+  const weights = await context.map(m.range(traits.length), context.threads, (point) =>
+    weightsAt(subject, point, formulas),
+  );
   const findings = formulas.flatMap((found, f): PhaseFinding[] => {
     const { order, multiplet, form, combinations, sites } = found;
     const { saturation } = multiplet.spectrum.action.family;
-    const own = weights.map((each) => each[f]);
+    const values = weights.map((each) => each[f]);
+    const own = points.map((point) => values[point]);
     const noise = (multiplet.basis.length * multiplet.spectrum.action.copies) / 2 / torus.cells / saturation;
     if (f > 0 && own.some((weight) => weight < BRAGG * noise)) return [];
     const wave = waveVectorOf(subject, found);
@@ -248,11 +254,6 @@ export async function orderFindings(subject: Subject, spanning: Spanning[]): Pro
         : combinations,
       wave,
     };
-    const values = traits.map((_, point) =>
-      points.includes(point)
-        ? own[points.indexOf(point)]
-        : m.sum(twinsAt(subject, order, point, spans).map(({ state }) => state!.weight)),
-    );
     return [
       {
         ...formula,

@@ -19,6 +19,9 @@ export type Jackknife = [whole: Float64Array[], ...rest: Float64Array[][]];
 /** Single-precision samples give no coefficient better than this. */
 const ROUNDING = 1e-4;
 
+/** The least relative error. Three digits are printed, and heat moves a coefficient by about this much within a phase. */
+const RESOLUTION = 5e-4;
+
 /** Gauss–Jordan elimination in place, on the given columns. */
 function eliminate(rows: Float64Array[], pivots: number[], from = 0): void {
   for (let r = from; r < pivots.length; r++) {
@@ -75,8 +78,10 @@ export function fitted(
     );
     return range(terms).flatMap((t): Coefficient[] => {
       const [real, imaginary] = [row[t], isComplex ? row[terms + t] : 0];
-      const error = pivots.includes(t) ? 0 : Math.max(errors[t], errors[(terms + t) % row.length]);
       const size = Math.hypot(real, imaginary);
+      const error = pivots.includes(t)
+        ? 0
+        : Math.max(errors[t], errors[(terms + t) % row.length], RESOLUTION * size);
       const turn = snapTurn(
         modulo(Math.atan2(imaginary, real) / (2 * Math.PI), 1),
         error / size / (2 * Math.PI),

@@ -87,7 +87,7 @@ function across(
   found: (Constraint["members"][number] & { level: number })[],
 ): Constraint[] {
   const present = found.filter(({ level }) => level < CONSTRAINT.gone);
-  const members = present.map(({ level: _, ...member }) => member);
+  const members = present.map(({ level: _level, ...member }) => member);
   return members.length ? [{ form, members, level: m.mean(present.map(({ level }) => level)) }] : [];
 }
 
