@@ -45,7 +45,8 @@ export function sitesOf({ space: { lattice } }: Results, { sites = [] }: PhaseFi
     sites.every((site, k) => site.every((x, axis) => x === (axis < site.length - 1 ? 0 : k)));
   if (sites.length === 0) return undefined;
   const places = sites.map(
-    (site) => vectorOf(position(lattice, site.slice(0, -1), site.at(-1)!).map((x) => rounded(x, 9))).text,
+    (site) =>
+      vectorOf(position(lattice, site.slice(0, -1), site.at(-1)!).map((x) => Number(x.toFixed(9)) + 0)).text,
   );
   return isCell ? "on the sublattices, in their order" : `at ${places.join(", ")}`;
 }
