@@ -43,6 +43,9 @@ export function partsIn(
   return source instanceof Simulation ? storedParts(folder, study, source, keep) : source.parts;
 }
 
+/** Raise it when the same samples would give other results, so that a finished folder is analysed again. */
+const ANALYSIS_VERSION = 2;
+
 type Command = "run" | "sample";
 
 const workOf = (command: Command, plan: Plan): Work =>
@@ -71,6 +74,7 @@ async function inFolder(
   const keyFor = (done: Command): string =>
     keyOf(
       VERSION,
+      ANALYSIS_VERSION,
       done,
       plan.study,
       plan.source.parts.map((part) => part.key),
