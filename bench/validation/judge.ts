@@ -37,7 +37,7 @@ export function faultsOf(text: string, { points, phases }: Results): string[] {
   for (const line of text.split("\n").filter((each) => each.startsWith("#> "))) {
     const [region, condition, signature, wishes] = line.slice(3).split(" | ");
     const test = `(${condition.replaceAll("&&", " and ").replaceAll("||", " or ")}) ? 1 : 0`;
-    const inside = points.filter(({ parameters }) => evaluate(region, test, parameters));
+    const inside = points.filter(({ parameters }) => evaluate(region, test, { ...parameters, true: 1 }));
     const met = phases.filter(({ name }) => inside.some(({ phase }) => phase === name));
     // A disordered region may fade into a liquid.
     const isLoose = signature === "none";

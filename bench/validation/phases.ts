@@ -47,8 +47,14 @@ export const phaseChecks: Checks = {
     // At its cold end the liquid turns nematic (Phys. Rev. B 100, 174408).
     const nematic = having(results, "Q = ⟨Sˣʸ⊗Sˣʸ⟩");
     holds("an easy-plane nematic", nematic !== undefined, nematic ?? "none");
-    const edge = results.points.filter(({ parameters, phase }) => parameters.T === 0.01 && phase === ice)[0]
-      .parameters.Jpm;
-    near("where ice begins", edge, -0.5, 0.025 + 1e-9);
+    // At T = 0.01 the Heisenberg liquid of J± = −1/2 still reaches −0.475, so the ground states need a colder row.
+    const sweep = { Jpm: [-0.575, -0.525, -0.475, -0.425], T: 0.003 };
+    const cold = await analyze({ ...example("xxz-pyrochlore"), sweep });
+    equal(
+      "cold phases",
+      cold.phases.map(({ character }) => character),
+      ["nematic", "spin liquid"],
+    );
+    near("nematic | ice", cold.boundaries[0].value, -0.5, 0.025);
   },
 };
