@@ -9,6 +9,9 @@ import { SIGNIFICANT } from "./criteria.ts";
 /** S at a peak, at its stronger neighbour along one direction, and at the opposite one. */
 export type Profile = [centre: number, near: number, far: number];
 
+/** The directions along which the decay is measured: this many with the most weight beside the peak, and that with the least. */
+export const DIRECTIONS = 3;
+
 /** Beyond these, ξ/L says no more than "none" and "endless". */
 const [SHORTEST, LONGEST] = [0.05, 10];
 
@@ -45,7 +48,8 @@ export function reachOf(folds: Profile[][], luck: number, isFree: boolean): Reac
       const [centre, near, far] = [0, 1, 2].map((k) => m.sum(some.map((fold) => fold[direction][k])));
       return lorentzian([centre - luck * Math.min(near, far), near, far]).decay;
     });
-    const [worst, best] = [Math.max(...decays), Math.max(decayAt(1), decays.at(-1)!)];
+    // The faintest direction is never taken for the worst: across a peak that is off the grid on two axes, it is no Lorentzian.
+    const [worst, best] = [Math.max(...decays.slice(0, DIRECTIONS)), Math.max(decayAt(1), decays.at(-1)!)];
     return isFree && worst > best ? Math.sqrt(worst * best) : worst;
   };
   const decay = decayOf(folds);

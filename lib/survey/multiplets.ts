@@ -6,7 +6,7 @@ import { eigenpairs, overlaps, projectorOn, vectorsOf } from "../core/algebra.ts
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
 import type { Action, Carrier, Move } from "./action.ts";
-import { lorentzian, type Profile, type Reach, reachOf } from "./correlation.ts";
+import { DIRECTIONS, lorentzian, type Profile, type Reach, reachOf } from "./correlation.ts";
 import { BRAGG, isSteady, LACKING } from "./criteria.ts";
 import type { Spectrum } from "./spectrum.ts";
 import { armsOf, type Candidate, isPinned, littleGroup, luckOf, opposite } from "./waves.ts";
@@ -28,9 +28,6 @@ export interface Multiplet {
   /** Whether it has about the same size in all. A soft mode of another order spans the lattice too, but has not. */
   isSteady: boolean;
 }
-
-/** The directions along which the decay is measured: this many with the most weight beside the peak, and that with the least. */
-const DIRECTIONS = 3;
 
 const carriers = new WeakMap<Action, Map<string, Carrier>>();
 

@@ -17,7 +17,7 @@ import { Spectrum } from "./spectrum.ts";
 import { candidatesOf, isPinned } from "./waves.ts";
 
 /** Changes whenever the same samples would give another survey. */
-const SURVEY_VERSION = 1;
+const SURVEY_VERSION = 2;
 
 export interface Survey extends Orders {
   /** The order of the point's group: its continuous axes, and its discrete operations. */
