@@ -18,6 +18,32 @@ pub struct MagnetTable {
     /// A for each site of a cell, or nothing.
     pub anisotropy: Float64Array,
     pub field: Vec<f64>,
+    /// See `Hamiltonian` in the sampler crate.
+    pub partitions: Vec<Uint32Array>,
+}
+
+/// A cluster update if it has a mirror, and otherwise an update of rings. See `Move` in the sampler crate.
+#[napi(object, object_to_js = false)]
+pub struct MoveTable {
+    pub mirror: Vec<Vec<f64>>,
+    /// The cliques or the rings: for each, the number of its sites and then the sites.
+    pub units: Uint32Array,
+}
+
+impl MoveTable {
+    fn parsed(&self) -> magnet::Move {
+        let (mut units, mut rest) = (Vec::new(), &self.units[..]);
+        while let Some((&count, sites)) = rest.split_first() {
+            units.push(sites[..count as usize].to_vec());
+            rest = &sites[count as usize..];
+        }
+        let mirror: Vec<_> = self.mirror.iter().map(|n| [0, 1, 2].map(|a| n[a] as f32)).collect();
+        if mirror.is_empty() {
+            magnet::Move::Rings(units)
+        } else {
+            magnet::Move::Clusters { mirror, cliques: units }
+        }
+    }
 }
 
 #[napi(object, object_to_js = false)]
@@ -46,8 +72,9 @@ pub struct System(pub(crate) Arc<dyn sampler::System>);
 
 #[napi]
 impl System {
+    /// A step is the `moves`, and then the sweeps of single spins if it `has_sweeps`.
     #[napi(factory, catch_unwind)]
-    pub fn magnet(table: MagnetTable) -> Self {
+    pub fn magnet(table: MagnetTable, moves: Vec<MoveTable>, has_sweeps: bool) -> Self {
         let coupling = |c: &[f64]| magnet::Coupling { exchange: single(c), biquadratic: c[9] as f32 };
         let hamiltonian = magnet::Hamiltonian {
             sites: bounded("the lattice", f64::from(table.sites) * 256.0) / 256,
@@ -60,8 +87,10 @@ impl System {
             couplings: table.couplings.chunks(10).map(coupling).collect(),
             anisotropy: table.anisotropy.chunks(9).map(single).collect(),
             field: [0, 1, 2].map(|a| table.field[a] as f32),
+            partitions: table.partitions.iter().map(|classes| classes.to_vec()).collect(),
         };
-        Self(hamiltonian.system(hamiltonian.step()).into())
+        let sweeps = if has_sweeps { hamiltonian.step() } else { Vec::new() };
+        Self(hamiltonian.system(sweeps, &moves.iter().map(MoveTable::parsed).collect::<Vec<_>>()).into())
     }
 
     #[napi(factory, catch_unwind)]

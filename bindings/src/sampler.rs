@@ -2,7 +2,7 @@ use crate::models::{Symmetry, System};
 use crate::workers::{Workers, bounded, writable};
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
-use tksvm_sampler::{self as sampler, OBSERVABLES, SiteKind};
+use tksvm_sampler::{self as sampler, OBSERVABLES, SiteKind, free_energy};
 use tksvm_simd::{LANES, Row, to_lanes};
 
 /// See `Schedule` in the sampler crate.
@@ -28,6 +28,20 @@ pub struct Record {
     pub round_trips: u32,
 }
 
+/// See `Weight` in the sampler crate.
+#[napi(object, object_from_js = false)]
+pub struct Weight {
+    pub log: f64,
+    pub lag: f64,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct Integration {
+    pub temperature: f64,
+    pub steps: u32,
+    pub seed: i64,
+}
+
 #[napi]
 impl Workers {
     /// The state of `packs` × 16 chains at infinite temperature.
@@ -43,6 +57,37 @@ impl Workers {
         self.spawn(env, move |_| {
             bounded("the state", f64::from(packs) * 16.0 * system.rows() as f64);
             Ok(Float32Array::new(sampler::hot_start(&*system, packs as usize, seed as u64)))
+        })
+    }
+
+    /// The state of chains that start from these samples.
+    #[napi(ts_return_type = "Promise<Float32Array>")]
+    pub fn start_from<'env>(
+        &self,
+        env: &'env Env,
+        system: &System,
+        samples: Float32Array,
+    ) -> Result<Object<'env>> {
+        let system = system.0.clone();
+        self.spawn(env, move |_| Ok(Float32Array::new(sampler::start_from(&*system, &samples))))
+    }
+
+    /// ln Z of the state that each chain of a magnet is in.
+    #[napi(ts_return_type = "Promise<Weight[]>")]
+    pub fn weights<'env>(
+        &self,
+        env: &'env Env,
+        system: &System,
+        symmetry: &Symmetry,
+        integration: Integration,
+        state: Float32Array,
+    ) -> Result<Object<'env>> {
+        let (system, symmetry) = (system.0.clone(), symmetry.0.clone());
+        self.spawn(env, move |control| {
+            let Integration { temperature, steps, seed } = integration;
+            let path = (temperature, steps as usize);
+            let weights = free_energy::weights((&*system, &symmetry.0), &state, path, seed as u64, control)?;
+            Ok(weights.iter().map(|weight| Weight { log: weight.log, lag: weight.lag }).collect::<Vec<_>>())
         })
     }
 

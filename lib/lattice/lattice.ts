@@ -26,6 +26,25 @@ export const GEOMETRY_TOLERANCE = 4e-3;
 
 export const siteCount = (lattice: Lattice): number => product(lattice.size) * lattice.basis.length;
 
+export const periodicCell = (lattice: Lattice, size: number[]): Lattice => ({
+  ...lattice,
+  size,
+  periodic: size.map(() => true),
+});
+
+/** For each site, its number within a block of these periods that is repeated over the lattice. */
+export function sitesWithin(lattice: Lattice, periods: number[]): Uint32Array {
+  const [block, origin, count] = [periodicCell(lattice, periods), periods.map(() => 0), lattice.basis.length];
+  const firsts = cellsOf(lattice.size).map((cell) => siteAt(block, cell, origin, 0));
+  return new Uint32Array(siteCount(lattice)).map(
+    (_, site) => firsts[Math.floor(site / count)] + (site % count),
+  );
+}
+
+/** Whether a pattern of this period fits along an axis. */
+export const fitsAxis = ({ size, periodic }: Lattice, axis: number, period: number): boolean =>
+  periodic[axis] ? size[axis] % period === 0 : period <= size[axis];
+
 /** The coordinates of all cells of a block, x running fastest. */
 export function cellsOf(size: number[]): number[][] {
   return combinations(size.toReversed().map(range)).map((cell) => cell.toReversed());

@@ -131,4 +131,12 @@ export class BondGraph {
     }
     return [];
   }
+
+  /** The sites of a loop, in their order around it. */
+  around(loop: Unit): Site[] {
+    const path = [loop[0]];
+    while (path.length < loop.length)
+      path.push(loop.find((site) => !path.includes(site) && this.#areJoined(path.at(-1)!, site))!);
+    return path;
+  }
 }

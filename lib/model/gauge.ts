@@ -2,7 +2,7 @@
 import { addon, type Native } from "../core/addon.ts";
 import { refuse } from "../core/errors.ts";
 import * as m from "../core/numbers.ts";
-import { bondTable, siteCount } from "../lattice/lattice.ts";
+import { bondTable, type Lattice, periodicCell, siteCount } from "../lattice/lattice.ts";
 import { latticeOperations } from "../lattice/operations.ts";
 import type { Parameters } from "../study/expression.ts";
 import type { Study } from "../study/schema.ts";
@@ -51,18 +51,23 @@ export function gaugeModel(
       );
     // Mean-field theory puts every transition below this, on three bonds per site.
     const scale = (strength * bonds.length) / space.lattice.basis.length / 2 || 1;
-    const table = (): Native.GaugeTable => ({
-      sites: siteCount(space.lattice),
-      bonds: bondTable(space.lattice, bonds),
-      group: Float64Array.from(group.flat(2)),
-      coupling: m.scaled(J, 1 / scale).flat(),
-      proper: space.proper,
-    });
+    const systemOn = (lattice: Lattice): Native.System =>
+      addon.System.gauge({
+        sites: siteCount(lattice),
+        bonds: bondTable(lattice, bonds),
+        group: Float64Array.from(group.flat(2)),
+        coupling: m.scaled(J, 1 / scale).flat(),
+        proper: space.proper,
+      });
     return {
       couplings: [gauge.group, J],
       scale,
       cost: 6 + group.length / 3,
-      system: () => addon.System.gauge(table()),
+      ordersBelow: 1,
+      hasFreeEnergy: false,
+      moves: () => [],
+      systems: () => () => systemOn(space.lattice),
+      onCell: (size) => (size.includes(1) ? undefined : systemOn(periodicCell(space.lattice, size))),
       symmetry: () => triadSymmetry(space),
     };
   };

@@ -1,5 +1,13 @@
 import type { Native } from "../core/addon.ts";
 
+/** An update of many spins at once. */
+export interface Move {
+  kind: "clusters" | "loops" | "rings";
+  /** Its time, relative to the sweeps of one step. */
+  cost: number;
+  table(): Native.MoveTable;
+}
+
 /** A Hamiltonian at one point of the sweep: all that the sampling needs to know of it. */
 export interface Hamiltonian {
   /** Data that is equal for equal Hamiltonians. */
@@ -8,6 +16,14 @@ export interface Hamiltonian {
   scale: number;
   /** The time of a step per site, relative to the kagome Heisenberg model. */
   cost: number;
-  system(): Native.System;
+  /** In the sampler's unit, a bound on the mean-field temperature. Above it there is one state only. */
+  ordersBelow: number;
+  /** Whether the sampler can integrate the free energy of a state. */
+  hasFreeEnergy: boolean;
+  moves(): Move[];
+  /** Makes systems on one table. A step is the `moves`, and then the sweeps if it `hasSweeps`. */
+  systems(): (moves: Move[], hasSweeps: boolean) => Native.System;
+  /** The system on a periodic lattice of this size, if it can be so small. */
+  onCell(size: number[]): Native.System | undefined;
   symmetry(): Native.Symmetry;
 }

@@ -6,11 +6,13 @@ import {
   type Bond,
   bondName,
   bondTable,
+  fitsAxis,
   isForward,
   type Lattice,
   reversed,
   shellBonds,
   siteCount,
+  sitesWithin,
 } from "../lattice/lattice.ts";
 import { evaluate, type Parameters } from "../study/expression.ts";
 import type { Study, Tensor } from "../study/schema.ts";
@@ -155,6 +157,24 @@ export function energyScale({ bonds, anisotropy, field }: Magnet): number {
   return Math.max(...local) || 1;
 }
 
+/** The magnet on a periodic cell, where a bond that wraps around to its own site is an anisotropy. */
+export function foldedOnto(size: number[], { bonds, anisotropy, field }: Magnet): Magnet {
+  const wraps = ({ from, to, offset }: Bond): boolean =>
+    from === to && offset.every((x, axis) => x % size[axis] === 0);
+  const onSite = ({ J, K }: Coupling): m.Matrix =>
+    m.plus(m.scaled(m.plus(J, m.transpose(J)), 0.5), m.diagonal([K, K, K]));
+  return {
+    bonds: bonds.filter((bond) => !wraps(bond)),
+    anisotropy: anisotropy.map((A, b) =>
+      bonds
+        .filter((bond) => wraps(bond) && bond.from === b)
+        .map(onSite)
+        .reduce(m.plus, A),
+    ),
+    field,
+  };
+}
+
 /** The flat table that the sampler takes, with energies in units of `scale`. */
 export function magnetTable(
   { lattice, dimension }: Space,
@@ -170,5 +190,11 @@ export function magnetTable(
     couplings: Float64Array.from(inUnits(magnet.bonds.flatMap(({ J, K }) => [...J.flat(), K]))),
     anisotropy: Float64Array.from(m.largest(anisotropy) > 0 ? inUnits(anisotropy) : []),
     field: inUnits(magnet.field),
+    partitions: [2, 3].map((period) =>
+      sitesWithin(
+        lattice,
+        lattice.size.map((_, axis) => (fitsAxis(lattice, axis, period) ? period : 1)),
+      ),
+    ),
   };
 }

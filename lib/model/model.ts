@@ -1,11 +1,13 @@
 import { addon, type Native } from "../core/addon.ts";
 import { refuse } from "../core/errors.ts";
+import { periodicCell } from "../lattice/lattice.ts";
 import type { Parameters } from "../study/expression.ts";
 import type { Study } from "../study/schema.ts";
 import type { Space } from "../study/space.ts";
 import { gaugeModel, triadSymmetry } from "./gauge.ts";
 import type { Hamiltonian } from "./hamiltonian.ts";
-import { energyScale, magnetOf, magnetTable } from "./magnet.ts";
+import { energyScale, foldedOnto, magnetOf, magnetTable } from "./magnet.ts";
+import { movesOf } from "./moves.ts";
 import { symmetriesOf, symmetryTable } from "./symmetry.ts";
 
 /** The symmetries of the model at one point. A model without couplings has those of the lattice, and all rotations. */
@@ -27,7 +29,28 @@ export function modelOf(space: Space, model: Study["model"]): (point: Parameters
       cost:
         ((isLinear ? 0.5 : 1.5) + magnet.bonds.length / space.lattice.basis.length / 4) *
         (space.dimension / 3),
-      system: () => addon.System.magnet(magnetTable(space, magnet, scale)),
+      ordersBelow: 1 / space.dimension,
+      hasFreeEnergy: true,
+      moves: () => movesOf(space, magnet),
+      systems() {
+        const table = magnetTable(space, magnet, scale);
+        return (moves, hasSweeps) =>
+          addon.System.magnet(
+            table,
+            moves.map((move) => move.table()),
+            hasSweeps,
+          );
+      },
+      onCell: (size) =>
+        addon.System.magnet(
+          magnetTable(
+            { ...space, lattice: periodicCell(space.lattice, size) },
+            foldedOnto(size, magnet),
+            scale,
+          ),
+          [],
+          true,
+        ),
       symmetry: () => new addon.Symmetry(symmetryTable(space, symmetriesOf(space, magnet))),
     };
   };

@@ -103,7 +103,7 @@ function specialDirections({ bonds, anisotropy, field }: Magnet): number[][] {
 }
 
 /** The eigenvectors of a symmetric matrix, by Jacobi's rotations. */
-function principalAxes(matrix: m.Matrix): number[][] {
+export function principalAxes(matrix: m.Matrix): number[][] {
   let axes = m.identity(3);
   for (let step = 0; step < 18; step++) {
     const [a, b, A] = [(step + 1) % 3, (step + 2) % 3, m.times(axes, matrix, m.transpose(axes))];

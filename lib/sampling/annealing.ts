@@ -4,7 +4,11 @@
  * and all points share the same chains.
  */
 import { keyOf } from "../core/keys.ts";
-import { type Chains, type Ensemble, MIXED } from "./chains.ts";
+import type { Space } from "../study/space.ts";
+import { settleBranches } from "./branches.ts";
+import { type Chains, type Ensemble, MIXED, type Stretch } from "./chains.ts";
+import { type GroundStates, groundStatesOf } from "./ground-states.ts";
+import { chooseMoves, CLOSEST, delayOf } from "./moves.ts";
 
 /** Each rung is this much colder than the last. The first is at 1. */
 const RATIO = Math.SQRT2;
@@ -17,26 +21,31 @@ const SOLID = 0.9;
 const rungAbove = (temperature: number): number =>
   Math.ceil(-Math.log(temperature) / Math.log(RATIO) - 1e-9) - 1;
 
+type Kind = "rung" | "point";
+type Settled = Ensemble & Pick<Stretch, "moments">;
+
+const isSettled = ({ memory, drifting }: Ensemble): boolean => memory <= MIXED && !drifting;
+
 export class Annealing {
   readonly #chains: Chains;
+  readonly #space: Space;
   readonly #key: string;
   readonly #steps: number;
   readonly #rungs = new Map<number, Promise<Ensemble>>();
+  #groundStates?: Promise<GroundStates>;
 
   /** `key` names the Hamiltonian and the settings. A cooling takes at most `steps` steps. */
-  constructor(chains: Chains, key: string, steps: number) {
-    this.#chains = chains;
-    this.#key = key;
-    this.#steps = steps;
+  constructor(chains: Chains, space: Space, key: string, steps: number) {
+    [this.#chains, this.#space, this.#key, this.#steps] = [chains, space, key, steps];
   }
 
   at(temperature: number): Promise<Ensemble> {
-    return this.#descend("point", temperature, 1 / 4);
+    return this.#descend("point", temperature);
   }
 
   #rung(index: number): Promise<Ensemble> {
     if (!this.#rungs.has(index)) {
-      const rung = this.#descend("rung", RATIO ** -index, 1);
+      const rung = this.#descend("rung", RATIO ** -index);
       this.#rungs.set(index, rung);
       // Points are taken from hot to cold, so the rungs far above are done with.
       rung.then(
@@ -47,44 +56,98 @@ export class Annealing {
     return this.#rungs.get(index)!;
   }
 
-  #descend(kind: string, temperature: number, hold: number): Promise<Ensemble> {
+  #descend(kind: Kind, temperature: number): Promise<Ensemble> {
     const name = keyOf(this.#key, kind, temperature.toPrecision(12));
     return this.#chains.context.remember("chains", name, async () => {
       const above = rungAbove(temperature);
-      if (above >= 0) return this.#cool(name, await this.#rung(above), temperature, hold);
-      const state = await this.#chains.hotStart(this.#key);
-      return this.#cool(
+      const start = above >= 0 ? await this.#rung(above) : await this.#hot(temperature);
+      const { moments, ...cooled } = await this.#cool(name, kind, start, temperature);
+      if (process.env.DBG)
+        console.log(
+          kind,
+          temperature.toPrecision(3),
+          cooled.moves,
+          cooled.steps,
+          cooled.memory.toFixed(3),
+          cooled.drifting,
+        );
+      // A rung only has to be a good start for what follows.
+      if (temperature >= this.#chains.hamiltonian.ordersBelow || (kind === "rung" && isSettled(cooled)))
+        return cooled;
+      const contest = {
+        chains: this.#chains.using(cooled.moves),
+        space: this.#space,
         name,
-        { temperatures: [temperature], state, steps: 0, memory: 0, drifting: false },
-        temperature,
-        hold,
-      );
+        groundStates: await (this.#groundStates ??= groundStatesOf(this.#chains, this.#space, this.#key)),
+        steps: this.#steps,
+        relax: (stretch: unknown[], state: Float32Array) => this.#relax(stretch, { ...cooled, state }),
+      };
+      return settleBranches(contest, cooled, moments[0]);
     });
   }
 
+  async #hot(temperature: number): Promise<Ensemble> {
+    const state = await this.#chains.hotStart(this.#key);
+    return { temperatures: [temperature], state, moves: [], steps: 0, memory: 0, drifting: false };
+  }
+
   /** Cools again from the start, four times slower, until the chains mix: waiting heals no defect.
-   * After each cooling the chains stay for as long, or for the share `hold` of the cap. */
-  async #cool(name: string, start: Ensemble, temperature: number, hold: number): Promise<Ensemble> {
+   * After each cooling a rung stays for as long, and a point for at most a quarter of the cap. */
+  async #cool(name: string, kind: Kind, start: Ensemble, temperature: number): Promise<Settled> {
     const [temperatures, cooling] = [[temperature], start.temperatures[0] / temperature];
     const share = Math.log(cooling) / Math.log(RATIO);
     const cap = Math.max(LEAST_STEPS, start.memory > SOLID ? this.#steps / 8 : this.#steps);
-    let effort = Math.max(LEAST_STEPS, start.memory < MIXED / 4 ? start.steps / 4 : start.steps);
-    for (; ; effort *= 4) {
-      effort = Math.min(effort, cap);
-      const state = start.state.slice();
-      let steps = Math.min(effort, Math.max(LEAST_STEPS, hold * cap));
-      await this.#chains.settle(
-        [name, effort],
+    const attempt = async (moves: number[], effort: number): Promise<Settled> => {
+      const [chains, state] = [this.#chains.using(moves), start.state.slice()];
+      await chains.settle(
+        [name, moves, effort],
         state,
         temperatures,
         Math.max(LEAST_STEPS, effort * share),
         cooling,
       );
-      let seen = await this.#chains.settle([name, effort, steps], state, temperatures, steps);
-      if (effort < cap && (seen.memory > MIXED || seen.drifting)) continue;
-      while (seen.drifting && steps < (PATIENCE * this.#steps) / 2)
-        seen = await this.#chains.settle([name, effort, (steps *= 2)], state, temperatures, steps);
-      return { temperatures, state, steps, memory: seen.memory, drifting: seen.drifting };
+      const stay = Math.min(effort, Math.max(LEAST_STEPS, kind === "rung" ? cap : cap / 4));
+      return this.#stay([name, moves, effort], { ...start, temperatures, state, moves }, stay);
+    };
+
+    let seen = await attempt(start.moves, LEAST_STEPS);
+    const isQuick = !seen.drifting && delayOf(seen.memory, seen.steps) < 2 * CLOSEST;
+    // A rung also asks whether the moves that it came with are still needed.
+    if (isQuick && (kind === "point" || start.moves.length === 0)) return seen;
+    const moves = await chooseMoves(this.#chains, name, seen.state, temperature);
+    const isSame = `${moves}` === `${start.moves}`;
+    if (isSame && isSettled(seen)) return seen;
+    const earlier = start.memory < MIXED / 4 ? start.steps / 4 : start.steps;
+    for (
+      let effort = isSame ? Math.max(4 * LEAST_STEPS, earlier) : isQuick ? LEAST_STEPS : 4 * LEAST_STEPS;
+      ;
+      effort *= 4
+    ) {
+      seen = await attempt(moves, Math.min(effort, cap));
+      if (effort >= cap || isSettled(seen)) return this.#outwait([name], seen);
     }
+  }
+
+  /** Runs chains that have no cooling behind them for longer and longer, until they mix. */
+  async #relax(name: unknown[], ensemble: Ensemble): Promise<Settled> {
+    await this.#stay(name, ensemble, 4 * LEAST_STEPS);
+    for (let steps = 16 * LEAST_STEPS; ; steps *= 2) {
+      const seen = await this.#stay(name, ensemble, steps);
+      if (steps >= this.#steps / 2 || isSettled(seen)) return this.#outwait(name, seen);
+    }
+  }
+
+  async #outwait(name: unknown[], seen: Settled): Promise<Settled> {
+    while (seen.drifting && seen.steps < (PATIENCE * this.#steps) / 2)
+      seen = await this.#stay(name, seen, 2 * seen.steps);
+    return seen;
+  }
+
+  /** Advances the ensemble's state in place. */
+  async #stay(name: unknown[], { temperatures, state, moves }: Ensemble, steps: number): Promise<Settled> {
+    const { moments, memory, drifting } = await this.#chains
+      .using(moves)
+      .settle([...name, steps], state, temperatures, steps);
+    return { temperatures, state, moves, steps, memory, drifting, moments };
   }
 }

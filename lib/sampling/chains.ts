@@ -1,18 +1,37 @@
 import type { Native } from "../core/addon.ts";
 import type { Context } from "../core/context.ts";
 import { seedOf } from "../core/keys.ts";
+import { type Estimate, memo } from "../core/numbers.ts";
+import type { Hamiltonian, Move } from "../model/hamiltonian.ts";
+import { LANES } from "./lanes.ts";
 import { drifts, memory, type Moments, momentsOf, splitSeries } from "./series.ts";
+
+/** One of several states that chains do not leave. */
+export interface Branch {
+  /** Whether cooling reached it, or only a start from an ordered state. */
+  start: "cooled" | "ordered";
+  /** ln Z, up to a constant that all branches share. */
+  logWeight: Estimate;
+  /** By observable. */
+  moments: Moments[];
+  /** How many of the ensemble's chains are in it. */
+  chains: number;
+}
 
 /** Chains in equilibrium, as far as the effort allowed. Temperatures are in the sampler's unit. */
 export interface Ensemble {
   /** One temperature, or a tempering ladder from hot to cold. */
   temperatures: number[];
   state: Float32Array;
+  /** The moves of its steps, by their places among those that the Hamiltonian offers. */
+  moves: number[];
   /** The length of the last equilibration, and the `memory` of the slowest observable in it. */
   steps: number;
   memory: number;
   /** Whether an observable was still changing. */
   drifting: boolean;
+  /** If there are several; the heaviest first. */
+  branches?: Branch[];
 }
 
 export interface Stretch {
@@ -27,20 +46,74 @@ export interface Stretch {
 /** Chains have mixed when they ran for ten autocorrelation times. */
 export const MIXED = 0.2;
 
-/** Runs the chains of one Hamiltonian. */
+/** What the chains of one Hamiltonian share, whichever moves they make. */
+interface Family {
+  context: Context;
+  hamiltonian: Hamiltonian;
+  count: number;
+  symmetry: Native.Symmetry;
+  systemOf: ReturnType<Hamiltonian["systems"]>;
+  offered?: Move[];
+  systems: Map<string, Native.System>;
+}
+
+/** Runs the chains of one Hamiltonian, with one choice of moves. */
 export class Chains {
   readonly context: Context;
-  readonly system: Native.System;
+  readonly hamiltonian: Hamiltonian;
+  /** The chains of an ensemble. */
   readonly count: number;
+  readonly symmetry: Native.Symmetry;
+  readonly system: Native.System;
+  readonly #family: Family;
 
-  constructor(context: Context, system: Native.System, count: number) {
-    this.context = context;
-    this.system = system;
-    this.count = count;
+  private constructor(family: Family, system: Native.System) {
+    ({
+      context: this.context,
+      hamiltonian: this.hamiltonian,
+      count: this.count,
+      symmetry: this.symmetry,
+    } = family);
+    [this.#family, this.system] = [family, system];
   }
 
-  hotStart(name: string): Promise<Float32Array> {
-    return this.context.workers.hotStart(this.system, this.count / 16, seedOf(name));
+  /** With sweeps of single spins alone. */
+  static of(context: Context, hamiltonian: Hamiltonian, count: number): Chains {
+    const systemOf = hamiltonian.systems();
+    const system = systemOf([], true);
+    return new Chains(
+      {
+        context,
+        hamiltonian,
+        count,
+        symmetry: hamiltonian.symmetry(),
+        systemOf,
+        systems: new Map([["true", system]]),
+      },
+      system,
+    );
+  }
+
+  offered(): Move[] {
+    return (this.#family.offered ??= this.hamiltonian.moves());
+  }
+
+  using(moves: number[], hasSweeps = true): Chains {
+    const build = (): Native.System =>
+      this.#family.systemOf(
+        moves.map((move) => this.offered()[move]),
+        hasSweeps,
+      );
+    return new Chains(this.#family, memo(this.#family.systems, [hasSweeps, ...moves].join(), build));
+  }
+
+  onCell(size: number[]): Chains | undefined {
+    const system = this.hamiltonian.onCell(size);
+    return system && new Chains(this.#family, system);
+  }
+
+  hotStart(name: string, count = this.count): Promise<Float32Array> {
+    return this.context.workers.hotStart(this.system, count / LANES, seedOf(name));
   }
 
   /** Advances `state` in place. `name` seeds the random numbers, and must name this stretch alone. */
@@ -50,7 +123,7 @@ export class Chains {
     schedule: Pick<Native.Schedule, "temperatures" | "interval" | "measurements"> & Partial<Native.Schedule>,
     samples: Float32Array = new Float32Array(0),
   ): Promise<Stretch> {
-    const split = this.context.threads > this.count / 16;
+    const split = this.context.threads > this.count / LANES;
     const defaults = { cooling: 1, tune: false, sampled: [], stride: 1, seed: seedOf(name), split };
     const { series, swaps, roundTrips } = await this.context.workers.advance(
       this.system,
@@ -58,7 +131,7 @@ export class Chains {
       state,
       samples,
     );
-    const observed = splitSeries(series, schedule.temperatures.length, this.count);
+    const observed = splitSeries(series, schedule.temperatures.length, schedule.measurements);
     const moments = observed.map((observables) => observables.map(momentsOf));
     const drifting = schedule.measurements % 2 === 0 && observed.flat().some(drifts);
     return { moments, memory: Math.max(...moments.flat().map(memory)), drifting, swaps, roundTrips };

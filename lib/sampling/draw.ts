@@ -1,7 +1,8 @@
 /** Takes samples from chains in equilibrium, and measures on the way. */
 import { seedOf } from "../core/keys.ts";
 import { range, sum } from "../core/numbers.ts";
-import type { Stretch } from "./chains.ts";
+import type { Move } from "../model/hamiltonian.ts";
+import type { Branch, Stretch } from "./chains.ts";
 import type { Ready } from "./line.ts";
 import { joined, type Moments, OBSERVABLES } from "./series.ts";
 import { type Batch, BATCH_NUMBERS } from "./source.ts";
@@ -10,6 +11,8 @@ import { type Batch, BATCH_NUMBERS } from "./source.ts";
 export const ROUNDS = 32;
 /** With more memory than this, running longer between samples hardly helps. */
 const STUCK = 0.6;
+/** Steps × numbers in a sample. A block this short costs little more than starting it, and on a small lattice it sees rare excitations. */
+const LEAST_WORK = 2 ** 14;
 
 export interface Block extends Ready {
   name: string;
@@ -28,6 +31,8 @@ export interface Measurement {
   moments: Moments[][];
   steps: number;
   drifting: boolean;
+  moves: Move["kind"][];
+  branches?: Branch[];
   ladder?: { temperatures: number[]; acceptance: number[]; roundTrips: number };
 }
 
@@ -39,7 +44,11 @@ export async function* draw(block: Block): AsyncGenerator<Batch, Measurement> {
   // Samples lie 1.5 × 2τ apart.
   const apart = Math.min(1.5 * memory * ensemble.steps, block.longestStride / (memory > STUCK ? 8 : 1));
   const interval = apart > 8 && temperatures.length === 1 ? 4 : 2;
-  const stride = Math.max(1, Math.round(apart / interval));
+  const stride = Math.max(
+    1,
+    Math.round(apart / interval),
+    Math.floor(LEAST_WORK / (ROUNDS * interval * width)),
+  );
   const fitting = BATCH_NUMBERS / (points.length * chains.count * width);
   const rounds = Math.min(ROUNDS, 2 ** Math.max(0, Math.floor(Math.log2(fitting))));
   const perCall = rounds * chains.count;
@@ -59,7 +68,7 @@ export async function* draw(block: Block): AsyncGenerator<Batch, Measurement> {
     stretches.push(await chains.advance([name, call], state, schedule, buffer));
     for (const [k, point] of wanted > 0 ? points.entries() : []) {
       const spins = buffer.subarray(k * perCall * width, (k * perCall + wanted) * width);
-      await chains.context.workers.symmetrize(block.symmetry, seedOf(name, call, k), spins);
+      await chains.context.workers.symmetrize(chains.symmetry, seedOf(name, call, k), spins);
       yield { point, spins };
     }
   }
@@ -76,6 +85,8 @@ export async function* draw(block: Block): AsyncGenerator<Batch, Measurement> {
     ),
     steps: ROUNDS * stride * interval,
     drifting: ensemble.drifting,
+    moves: [...new Set(ensemble.moves.map((move) => chains.offered()[move].kind))],
+    branches: ensemble.branches,
     ladder: temperatures.length > 1 ? ladder : undefined,
   };
 }

@@ -1,15 +1,16 @@
-import type { Native } from "../core/addon.ts";
 import type { Context } from "../core/context.ts";
+import { siteCount } from "../lattice/lattice.ts";
 import type { Hamiltonian } from "../model/hamiltonian.ts";
 import type { Study } from "../study/schema.ts";
+import type { Space } from "../study/space.ts";
 import { Annealing } from "./annealing.ts";
 import { Chains, type Ensemble } from "./chains.ts";
 import { temper } from "./tempering.ts";
 
 /** All that drawing samples needs. */
 export interface Ready {
+  /** With the ensemble's moves. */
   chains: Chains;
-  symmetry: Native.Symmetry;
   ensemble: Ensemble;
 }
 
@@ -17,13 +18,13 @@ export interface Ready {
 export class Line {
   readonly key: string;
   readonly hamiltonian: Hamiltonian;
-  readonly #sites: number;
+  readonly #space: Space;
   readonly #settings: Study["sampling"];
   readonly #held = new Map<string, { ready: Promise<Ready>; holders: number }>();
-  #engine?: Omit<Ready, "ensemble"> & { annealing: Annealing };
+  #engine?: { chains: Chains; annealing: Annealing };
 
-  constructor(key: string, hamiltonian: Hamiltonian, sites: number, settings: Study["sampling"]) {
-    [this.key, this.hamiltonian, this.#sites, this.#settings] = [key, hamiltonian, sites, settings];
+  constructor(key: string, hamiltonian: Hamiltonian, space: Space, settings: Study["sampling"]) {
+    [this.key, this.hamiltonian, this.#space, this.#settings] = [key, hamiltonian, space, settings];
   }
 
   /** Chains in equilibrium at one temperature, or on a tempering ladder through several. */
@@ -42,18 +43,21 @@ export class Line {
   async #equilibrate(context: Context, name: string, temperatures: number[]): Promise<Ready> {
     const { steps, chains: count } = this.#settings;
     if (!this.#engine) {
-      const chains = new Chains(context, this.hamiltonian.system(), count);
-      this.#engine = {
-        chains,
-        annealing: new Annealing(chains, this.key, steps),
-        symmetry: this.hamiltonian.symmetry(),
-      };
+      const chains = Chains.of(context, this.hamiltonian, count);
+      this.#engine = { chains, annealing: new Annealing(chains, this.#space, this.key, steps) };
     }
-    const { chains, annealing, symmetry } = this.#engine;
-    const ladder = { chains, annealing, name, sites: this.#sites, temperatures, steps: 2 * steps };
+    const { chains, annealing } = this.#engine;
+    const ladder = {
+      chains,
+      annealing,
+      name,
+      sites: siteCount(this.#space.lattice),
+      temperatures,
+      steps: 2 * steps,
+    };
     const ensemble = await (temperatures.length === 1
       ? annealing.at(temperatures[0])
       : context.remember("chains", name, () => temper(ladder)));
-    return { chains, symmetry, ensemble };
+    return { chains: chains.using(ensemble.moves), ensemble };
   }
 }

@@ -8,11 +8,13 @@ export const OBSERVABLES = 4;
 export interface Moments {
   means: number[];
   variances: number[];
+  /** The measurements of each chain. */
+  length: number;
 }
 
 /** The series of each chain, by temperature and observable. */
-export function splitSeries(series: Float64Array, temperatures: number, chains: number): Float64Array[][][] {
-  const length = series.length / (temperatures * OBSERVABLES * chains);
+export function splitSeries(series: Float64Array, temperatures: number, length: number): Float64Array[][][] {
+  const chains = series.length / (temperatures * OBSERVABLES * length);
   let start = 0;
   return range(temperatures).map(() =>
     range(OBSERVABLES).map(() => range(chains).map(() => series.subarray(start, (start += length)))),
@@ -20,7 +22,7 @@ export function splitSeries(series: Float64Array, temperatures: number, chains: 
 }
 
 export function momentsOf(chains: Float64Array[]): Moments {
-  return { means: chains.map(mean), variances: chains.map(variance) };
+  return { means: chains.map(mean), variances: chains.map(variance), length: chains[0].length };
 }
 
 /** The moments over several equally long stretches of the same chains. */
@@ -32,6 +34,7 @@ export function joined(stretches: Moments[]): Moments {
     variances: chains.map(
       (chain) => mean(stretches.map(({ variances }) => variances[chain])) + variance(means[chain]),
     ),
+    length: stretches.length * stretches[0].length,
   };
 }
 
@@ -52,6 +55,17 @@ const ROUNDING = 2e-7;
 export function memory(moments: Moments): number {
   const between = estimate(moments.means).error ** 2 * moments.means.length;
   return between / (fluctuation(moments).mean + (ROUNDING * mean(moments.means)) ** 2 + Number.MIN_VALUE);
+}
+
+/** Whether the histograms of two chains overlap: their means lie within three widths of the wider one. */
+export function isAlike(
+  a: { mean: number; variance: number },
+  b: { mean: number; variance: number },
+): boolean {
+  return (
+    Math.abs(a.mean - b.mean) <=
+    3 * Math.sqrt(Math.max(a.variance, b.variance)) + ROUNDING * (1 + Math.abs(a.mean))
+  );
 }
 
 /** Whether the two halves of the series differ by more than their error bars. */

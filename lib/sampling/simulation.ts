@@ -16,7 +16,7 @@ import type { Part, Source } from "./source.ts";
 import { type Thermodynamics, thermodynamicsOf } from "./thermodynamics.ts";
 
 /** Changes whenever the same settings would give other samples. */
-const SAMPLER_VERSION = 1;
+export const SAMPLER_VERSION = 2;
 /** Below this temperature, relative to the couplings, single precision loses the fluctuations. */
 const COLDEST = 1e-7;
 
@@ -90,7 +90,7 @@ export class Simulation implements Source {
       return { point, hamiltonian, temperature: Math.min(temperature, 1e20), key };
     });
     this.#stages = groupBy(entries, ({ key }) => key).flatMap((members) => {
-      const line = new Line(members[0].key, members[0].hamiltonian, siteCount(space.lattice), sampling);
+      const line = new Line(members[0].key, members[0].hamiltonian, space, sampling);
       const sorted = members.toSorted((a, b) => b.temperature - a.temperature);
       return (sampling.method === "tempering" ? [sorted] : sorted.map((member) => [member])).map((together) =>
         this.#stage(
@@ -165,8 +165,8 @@ export class Simulation implements Source {
         scale,
         sites: siteCount(this.space.lattice),
         samples: this.#settings.samples,
-        isMagnet: this.space.vectors === 1,
-      };
+        spin: this.space.vectors > 1 ? "triad" : this.space.dimension === 1 ? "discrete" : "continuous",
+      } as const;
       for (const [place, point] of points.entries())
         thermodynamics[point] = thermodynamicsOf(blocks, {
           ...conditions,

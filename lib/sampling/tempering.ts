@@ -31,11 +31,9 @@ export async function temper({
   temperatures,
   steps: longest,
 }: Ladder): Promise<Ensemble> {
-  let states = await chains.context.map(
-    temperatures,
-    chains.context.threads,
-    async (T) => (await annealing.at(T)).state,
-  );
+  const annealed = await chains.context.map(temperatures, chains.context.threads, (T) => annealing.at(T));
+  const moves = [...new Set(annealed.flatMap((ensemble) => ensemble.moves))].toSorted((a, b) => a - b);
+  let states = annealed.map(({ state }) => state);
   const length = states[0].length;
   for (let [round, steps] = [0, 64]; ; round++) {
     if (states.length * length > LARGEST_STATE)
@@ -45,7 +43,9 @@ export async function temper({
       );
     const state = new Float32Array(states.length * length);
     states.forEach((one, index) => state.set(one, index * length));
-    const { moments, memory, drifting } = await chains.settle([name, round], state, temperatures, steps);
+    const { moments, memory, drifting } = await chains
+      .using(moves)
+      .settle([name, round], state, temperatures, steps);
     states = states.map((_, index) => state.subarray(index * length, (index + 1) * length));
 
     const gaps = temperatures.slice(1).map((cold, k) => {
@@ -60,6 +60,6 @@ export async function temper({
       );
     } else if (steps < longest && (steps < 256 || memory > MIXED || drifting))
       steps = Math.min(4 * steps, longest);
-    else return { temperatures, state, steps, memory, drifting };
+    else return { temperatures, state, moves, steps, memory, drifting };
   }
 }

@@ -1,6 +1,9 @@
-import { estimate, type Estimate } from "../core/numbers.ts";
+/** Averages and their errors, from what the chains measured. */
+import { best, dot, estimate, type Estimate, range, sum } from "../core/numbers.ts";
+import type { Move } from "../model/hamiltonian.ts";
+import type { Branch } from "./chains.ts";
 import type { Measurement } from "./draw.ts";
-import { fluctuation, joined, memory, OBSERVABLES } from "./series.ts";
+import { fluctuation, joined, memory, type Moments, OBSERVABLES } from "./series.ts";
 
 export interface Diagnostics {
   /** Of the slowest observable, in Monte Carlo steps. For frozen chains, a lower bound. */
@@ -8,19 +11,34 @@ export interface Diagnostics {
   effectiveSamples: number;
   /** Gelman and Rubin's R̂, capped at 100: 1 where the chains agree. */
   agreement: number;
-  /** The chains disagree or still drift, so averages over them may be out of equilibrium. */
+  /** The chains disagree in a way that no symmetry explains, or still drift, so averages may be out of equilibrium. */
   frozen: boolean;
+  /** The updates of many spins that each step had. Results of tksvm 0.1 lack it. */
+  moves?: Move["kind"][];
 }
 
 /** Per site, with errors from the spread between chains. */
-export interface Thermodynamics {
+export interface Averages {
   energy: Estimate;
   specificHeat: Estimate;
   /** ⟨|m|⟩. Triads have none. */
   magnetization?: Estimate;
   /** N (⟨m²⟩ − ⟨|m|⟩²) / T. */
   susceptibility?: Estimate;
+}
+
+/** A state that chains do not leave, as on either side of a first-order transition. */
+export interface BranchResult extends Averages {
+  /** Whether cooling reached it, or only a start from an ordered state. */
+  start: Branch["start"];
+  /** Its share of the equilibrium, from its free energy. */
+  weight: Estimate;
+}
+
+export interface Thermodynamics extends Averages {
   diagnostics: Diagnostics;
+  /** Where there are several; the heaviest first. The point's own averages are weighted over them. */
+  branches?: BranchResult[];
 }
 
 const FROZEN_ABOVE = 1.2;
@@ -32,35 +50,130 @@ interface Conditions {
   scale: number;
   sites: number;
   samples: number;
-  isMagnet: boolean;
+  spin: "discrete" | "continuous" | "triad";
 }
 
-export function thermodynamicsOf(
-  blocks: Measurement[],
-  { place, temperature, scale, sites, samples, isMagnet }: Conditions,
-): Thermodynamics {
-  const observed = Array.from({ length: OBSERVABLES }, (_, k) =>
-    joined(blocks.map(({ moments }) => moments[place][k])),
+/** The mean of an observable, and its variance. */
+type Spread = [mean: Estimate, variance: Estimate];
+
+/**
+ * Discrete spins can rest in a ground state for a whole run. Excitations of the size `jump` that came
+ * about once, or could have, then set the errors: they add half an event, and never less than one.
+ */
+function withRareEvents([centre, variance]: Spread, jump: number, measurements: number): Spread {
+  const widened = ({ mean, error }: Estimate, event: number): Estimate => ({
+    mean,
+    error: Math.max(event, Math.hypot(error, event * Math.SQRT1_2)),
+  });
+  return [widened(centre, jump / measurements), widened(variance, jump ** 2 / measurements)];
+}
+
+/** The spreads of the energy and of |m|. */
+function spreadsOf(observed: Moments[], { temperature, scale, sites, spin }: Conditions): Spread[] {
+  const spreads = observed
+    .slice(0, 2)
+    .map((moments): Spread => [estimate(moments.means), fluctuation(moments)]);
+  if (spin !== "discrete") return spreads;
+  const measurements = observed[0].length * observed[0].means.length;
+  // An excitation of the energy Δ is seen n N e^(−Δ/T) times, so the largest that shows has Δ = T ln(n N).
+  const jumps = [(temperature / scale) * Math.log(measurements * sites), 2];
+  const [energy, magnetization] = spreads.map((spread, k) =>
+    withRareEvents(spread, jumps[k] / sites, measurements),
   );
-  const [energy, magnetization] = observed;
+  // The couplings are rounded to single precision.
+  energy[0].error = Math.hypot(energy[0].error, 2 ** -24 * energy[0].mean);
+  return [energy, magnetization];
+}
+
+function averagesOf(
+  [energy, magnetization]: Spread[],
+  { temperature, scale, sites, spin }: Conditions,
+): Averages {
   const times = ({ mean, error }: Estimate, factor: number): Estimate => ({
     mean: mean * factor,
     error: error * factor,
   });
-  const slowest = Math.max(...observed.map(memory));
-  const agreement = 1 / Math.sqrt(Math.max(1e-4, 1 - slowest));
   return {
-    energy: times(estimate(energy.means), scale),
-    specificHeat: times(fluctuation(energy), sites * (scale / temperature) ** 2),
-    ...(isMagnet && {
-      magnetization: estimate(magnetization.means),
-      susceptibility: times(fluctuation(magnetization), sites / temperature),
+    energy: times(energy[0], scale),
+    specificHeat: times(energy[1], sites * (scale / temperature) ** 2),
+    ...(spin !== "triad" && {
+      magnetization: magnetization[0],
+      susceptibility: times(magnetization[1], sites / temperature),
     }),
-    diagnostics: {
-      autocorrelationTime: (slowest * blocks[0].steps * blocks.length) / 2,
-      effectiveSamples: Math.round(Math.min(samples, energy.means.length / slowest)),
-      agreement,
-      frozen: agreement > FROZEN_ABOVE || blocks[0].drifting,
-    },
+  };
+}
+
+/** A function of the branches' weights. Its error is half its largest change while one ln Z moves by two errors. */
+function weighted(logWeights: Estimate[], value: (weights: number[]) => number): Estimate {
+  const at = (moved: number, errors: number): number => {
+    const logs = logWeights.map(({ mean, error }, k) => mean + (k === moved ? errors * error : 0));
+    const odds = logs.map((log) => Math.exp(log - Math.max(...logs)));
+    return value(odds.map((odd) => odd / sum(odds)));
+  };
+  const mean = at(0, 0);
+  const changes = logWeights.map(
+    (_, k) => Math.max(...range(17).map((step) => Math.abs(at(k, step / 4 - 2) - mean))) / 2,
+  );
+  return { mean, error: Math.hypot(...changes) };
+}
+
+/** The spread of an observable over all branches. The variance includes that between them. */
+function mixture(logWeights: Estimate[], spreads: Spread[]): Spread {
+  const means = spreads.map(([{ mean }]) => mean);
+  const weights = spreads.map((_, k) => weighted(logWeights, (all) => all[k]).mean);
+  const centre = weighted(logWeights, (all) => dot(all, means));
+  const variance = weighted(logWeights, (all) =>
+    dot(
+      all,
+      spreads.map(([, { mean }], k) => mean + (means[k] - dot(all, means)) ** 2),
+    ),
+  );
+  return [centre, variance].map(({ mean, error }, moment) => ({
+    mean,
+    error: Math.hypot(error, ...spreads.map((spread, k) => weights[k] * spread[moment].error)),
+  })) as Spread;
+}
+
+export function thermodynamicsOf(blocks: Measurement[], conditions: Conditions): Thermodynamics {
+  const [{ steps, drifting, moves, branches }, { place, samples }] = [blocks[0], conditions];
+  const drawn = range(OBSERVABLES).map((k) => joined(blocks.map(({ moments }) => moments[place][k])));
+  const chains = drawn[0].means.length;
+  // The first chains are those of the heaviest branch.
+  const heaviest = drawn.map((moments) => ({
+    ...moments,
+    means: moments.means.slice(0, branches?.[0].chains),
+    variances: moments.variances.slice(0, branches?.[0].chains),
+  }));
+  const slowest = memory(best(heaviest, memory));
+  const agreement = 1 / Math.sqrt(Math.max(1e-4, 1 - slowest));
+  const diagnostics = {
+    autocorrelationTime: (slowest * steps * blocks.length) / 2,
+    effectiveSamples: Math.round(Math.min(samples, chains / slowest)),
+    agreement,
+    frozen: agreement > FROZEN_ABOVE || drifting,
+    moves,
+  };
+  if (!branches) return { ...averagesOf(spreadsOf(drawn, conditions), conditions), diagnostics };
+
+  const logWeights = branches.map(({ logWeight }) => logWeight);
+  const spreads = branches.map((branch) =>
+    spreadsOf(branch.chains === chains ? drawn : branch.moments, conditions),
+  );
+  return {
+    ...averagesOf(
+      [0, 1].map((k) =>
+        mixture(
+          logWeights,
+          spreads.map((own) => own[k]),
+        ),
+      ),
+      conditions,
+    ),
+    diagnostics,
+    branches: branches.map(({ start }, k) => ({
+      start,
+      weight: weighted(logWeights, (all) => all[k]),
+      ...averagesOf(spreads[k], conditions),
+    })),
   };
 }

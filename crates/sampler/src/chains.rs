@@ -4,8 +4,37 @@ use crate::{OBSERVABLES, Observables, Pack, System, tempering::Ladder};
 use rayon::prelude::*;
 use tksvm_simd::*;
 
-/// A stored pack is its rows, then the Metropolis width, then its heading on the tempering ladder.
-const EXTRA_ROWS: usize = 2;
+/// A pack at rest is its rows, then the Metropolis width, then its heading on the tempering ladder.
+pub(crate) struct Stored {
+    pub pack: Pack,
+    heading: Row,
+}
+
+impl Stored {
+    const EXTRA_ROWS: usize = 2;
+
+    pub fn length(system: &dyn System) -> usize {
+        (system.rows() + Self::EXTRA_ROWS) * LANES
+    }
+
+    pub fn read(system: &dyn System, stored: &[f32], random: &mut Random) -> Self {
+        let mut rows = vec![Row::default(); system.rows() + Self::EXTRA_ROWS];
+        flat_mut(&mut rows).copy_from_slice(stored);
+        let [heading, width] = [(); 2].map(|()| rows.pop().expect("an extra row"));
+        Self { pack: Pack::new(system, rows, width, random), heading }
+    }
+
+    /// `packs` packs whose rows `fill` writes.
+    fn fresh(system: &dyn System, packs: usize, fill: impl Fn(usize, &mut [Row])) -> Vec<f32> {
+        let length = system.rows() + Self::EXTRA_ROWS;
+        let mut state = vec![Row::default(); packs * length];
+        for (index, pack) in state.chunks_exact_mut(length).enumerate() {
+            fill(index, &mut pack[..system.rows()]);
+            pack[system.rows()] = Row([1.0; LANES]);
+        }
+        flat(&state).to_vec()
+    }
+}
 
 pub struct Schedule {
     /// One temperature, or a tempering ladder from hot to cold.
@@ -35,13 +64,18 @@ pub struct Record {
 
 /// The stored form of `packs` packs at infinite temperature.
 pub fn hot_start(system: &dyn System, packs: usize, seed: u64) -> Vec<f32> {
-    let length = system.rows() + EXTRA_ROWS;
-    let mut state = vec![Row::default(); packs * length];
-    for (index, pack) in state.chunks_exact_mut(length).enumerate() {
-        system.randomize(&mut pack[..system.rows()], Random(seed).branch(index));
-        pack[system.rows()] = Row([1.0; LANES]);
-    }
-    flat(&state).to_vec()
+    Stored::fresh(system, packs, |index, rows| system.randomize(rows, Random(seed).branch(index)))
+}
+
+/// The stored form of chains that start from these samples, sixteen to a pack.
+pub fn start_from(system: &dyn System, samples: &[f32]) -> Vec<f32> {
+    let width = system.sites() * system.components();
+    let packs: Vec<_> = samples.chunks(width * LANES).collect();
+    Stored::fresh(system, packs.len(), |index, rows| {
+        let mut sample = vec![Row::default(); width];
+        to_lanes(packs[index], &mut sample);
+        system.load(&sample, rows);
+    })
 }
 
 /// Advances `state`, ordered by temperature and then pack, and returns a record for each pack.
@@ -53,7 +87,7 @@ pub fn advance(
     samples: &mut [f32],
     control: &Control,
 ) -> Result<Vec<Record>, Cancelled> {
-    let stored = (system.rows() + EXTRA_ROWS) * LANES;
+    let stored = Stored::length(system);
     let per_pack = stored * schedule.temperatures.len();
     assert!(!state.is_empty() && state.len().is_multiple_of(per_pack), "the state does not fit the system");
     let packs = state.len() / per_pack;
@@ -88,12 +122,9 @@ fn run_ladder(
     let mut ladder = Ladder { headings: Vec::new(), swaps: vec![0; state.len() - 1], round_trips: 0 };
     let mut packs = Vec::new();
     for stored in &state {
-        let mut rows = vec![Row::default(); system.rows() + EXTRA_ROWS];
-        flat_mut(&mut rows).copy_from_slice(stored);
-        ladder.headings.extend(rows.pop());
-        let width = rows.pop().expect("a width");
-        let streams = (0..system.streams()).map(|_| Streams::new(Random(random.bits()))).collect();
-        packs.push(Pack { rows, width, temperature: 0.0, streams });
+        let Stored { pack, heading } = Stored::read(system, stored, &mut random);
+        ladder.headings.push(heading);
+        packs.push(pack);
     }
 
     let rounds = schedule.measurements / schedule.stride;
@@ -138,9 +169,7 @@ fn evolve(
     for _ in 0..schedule.interval {
         control.check()?;
         if let Some(accepted) = system.step(pack, schedule.split).filter(|_| schedule.tune) {
-            // All lanes share one width, which settles where half the proposals are accepted.
-            let rate = accepted.0.iter().sum::<f32>() / LANES as f32;
-            pack.width = Row([(pack.width.0[0] * (0.75 + 0.5 * rate)).clamp(1e-6, 1.0); LANES]);
+            pack.tune(accepted);
         }
     }
     Ok(system.observe(&pack.rows))

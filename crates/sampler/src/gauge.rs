@@ -226,6 +226,10 @@ impl System for Gauge {
         seen
     }
 
+    fn load(&self, sample: &[Row], rows: &mut [Row]) {
+        rows[..sample.len()].copy_from_slice(sample);
+    }
+
     /// The chains stay in one gauge, so each triad is multiplied by a random element of the group.
     fn snapshot(&self, rows: &[Row], sample: &mut [Row], mut random: Random) {
         vectorized!(simd => for (site, target) in sample.chunks_exact_mut(9).enumerate() {

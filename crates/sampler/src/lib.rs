@@ -5,6 +5,7 @@
 //! and the caller keeps the chains. Results never depend on the number of threads.
 
 mod chains;
+pub mod free_energy;
 mod gauge;
 pub mod magnet;
 mod random_state;
@@ -12,7 +13,7 @@ mod symmetry;
 mod system;
 mod tempering;
 
-pub use chains::{Record, Schedule, advance, hot_start};
+pub use chains::{Record, Schedule, advance, hot_start, start_from};
 pub use gauge::Gauge;
 pub use random_state::{SiteKind, random_samples};
 pub use symmetry::{Rotations, Symmetry};

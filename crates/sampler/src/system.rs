@@ -1,3 +1,4 @@
+use crate::magnet::Scratch;
 use tksvm_simd::{LANES, Random, Row, Streams};
 
 /// Energy per site, length of the magnetisation per site, and two further invariants that are slow
@@ -13,6 +14,22 @@ pub struct Pack {
     pub width: Row,
     pub temperature: f32,
     pub streams: Vec<Streams>,
+    /// A further field on each spin of a magnet, laid out like `rows`. Usually empty.
+    pub(crate) tether: Vec<Row>,
+    pub(crate) scratch: Scratch,
+}
+
+impl Pack {
+    pub fn new(system: &dyn System, rows: Vec<Row>, width: Row, random: &mut Random) -> Self {
+        let streams = (0..system.streams()).map(|_| Streams::new(Random(random.bits()))).collect();
+        Self { rows, width, temperature: 0.0, streams, tether: Vec::new(), scratch: Scratch::default() }
+    }
+
+    /// All lanes share one width, which settles where half the proposals are accepted.
+    pub(crate) fn tune(&mut self, accepted: Row) {
+        let rate = accepted.0.iter().sum::<f32>() / LANES as f32;
+        self.width = Row([(self.width.0[0] * (0.75 + 0.5 * rate)).clamp(1e-6, 1.0); LANES]);
+    }
 }
 
 /// A model that can be sampled.
@@ -41,6 +58,9 @@ pub trait System: Send + Sync {
     fn energy(&self, _sample: &[Row]) -> Option<[f64; LANES]> {
         None
     }
+
+    /// The inverse of `snapshot`.
+    fn load(&self, sample: &[Row], rows: &mut [Row]);
 
     /// Writes the sampled vectors, at unit length and in the lattice's order of sites.
     fn snapshot(&self, rows: &[Row], sample: &mut [Row], random: Random);

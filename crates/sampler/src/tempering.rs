@@ -40,13 +40,3 @@ impl Ladder {
         }
     }
 }
-
-fn swap_lanes(chosen: Row, first: &mut [Row], second: &mut [Row]) {
-    vectorized!(simd => {
-        let chosen = chosen.load(simd).simd_gt(0.0);
-        for (a, b) in first.iter_mut().zip(second) {
-            let (x, y) = (a.load(simd), b.load(simd));
-            (*a, *b) = (Row::of(chosen.select(y, x)), Row::of(chosen.select(x, y)));
-        }
-    })
-}

@@ -57,6 +57,17 @@ pub fn accumulate<S: Simd>(simd: S, sums: &mut [f64; LANES], vector: f32x16<S>) 
     (f64x8::from_slice(simd, second) + high).store_slice(second);
 }
 
+/// Exchanges the lanes in which `chosen` is positive.
+pub fn swap_lanes(chosen: Row, first: &mut [Row], second: &mut [Row]) {
+    vectorized!(simd => {
+        let chosen = chosen.load(simd).simd_gt(0.0);
+        for (a, b) in first.iter_mut().zip(second) {
+            let (x, y) = (a.load(simd), b.load(simd));
+            (*a, *b) = (Row::of(chosen.select(y, x)), Row::of(chosen.select(x, y)));
+        }
+    })
+}
+
 /// The best instruction set of this processor.
 #[inline]
 pub fn level() -> fearless_simd::Level {

@@ -1,6 +1,6 @@
 //! Elementary functions to single precision, by range reduction and Taylor series.
 
-use crate::{f32x16, splat};
+use crate::{f32x16, mask32x16, splat};
 use fearless_simd::{i32x16, prelude::*};
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
@@ -75,6 +75,48 @@ pub fn dot<S: Simd, const D: usize>(a: [f32x16<S>; D], b: [f32x16<S>; D]) -> f32
 pub fn scaled<S: Simd, const D: usize>(mut a: [f32x16<S>; D], factor: f32x16<S>) -> [f32x16<S>; D] {
     for c in 0..D {
         a[c] *= factor;
+    }
+    a
+}
+
+/// The first D numbers, the same in every lane.
+#[inline(always)]
+pub fn vector<S: Simd, const D: usize>(simd: S, components: &[f32]) -> [f32x16<S>; D] {
+    let mut vector = [splat(simd, 0.0); D];
+    for c in 0..D {
+        vector[c] = splat(simd, components[c]);
+    }
+    vector
+}
+
+/// `a` in the lanes of the mask, and `b` in the others.
+#[inline(always)]
+pub fn chosen<S: Simd, const D: usize>(
+    mask: mask32x16<S>,
+    mut a: [f32x16<S>; D],
+    b: [f32x16<S>; D],
+) -> [f32x16<S>; D] {
+    for c in 0..D {
+        a[c] = mask.select(a[c], b[c]);
+    }
+    a
+}
+
+/// a − 2 (a·n) n.
+#[inline(always)]
+pub fn mirrored<S: Simd, const D: usize>(mut a: [f32x16<S>; D], normal: [f32x16<S>; D]) -> [f32x16<S>; D] {
+    let factor = dot(a, normal) * -2.0;
+    for c in 0..D {
+        a[c] = normal[c].mul_add(factor, a[c]);
+    }
+    a
+}
+
+#[inline(always)]
+pub fn normalized<S: Simd, const D: usize>(mut a: [f32x16<S>; D]) -> [f32x16<S>; D] {
+    let length = dot(a, a).sqrt();
+    for c in 0..D {
+        a[c] /= length;
     }
     a
 }

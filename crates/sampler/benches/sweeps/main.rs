@@ -7,7 +7,7 @@ use scalar::Scalar;
 use std::time::Instant;
 use tksvm_sampler::magnet::{Bond, Coupling, Hamiltonian, Sweep};
 use tksvm_sampler::{Pack, System};
-use tksvm_simd::{LANES, Random, Row, Streams};
+use tksvm_simd::{LANES, Random, Row};
 
 fn kagome(cells: u32, components: usize, coupling: Coupling) -> Hamiltonian {
     let site = |x: u32, y: u32, sublattice: u32| 3 * (y % cells * cells + x % cells) + sublattice;
@@ -44,9 +44,8 @@ fn nanoseconds(updates: usize, mut sweep: impl FnMut()) -> f64 {
 }
 
 fn vectorized(system: &dyn System, temperature: f32) -> f64 {
-    let streams = (0..system.streams()).map(|k| Streams::new(Random(k as u64))).collect();
-    let mut pack =
-        Pack { rows: vec![Row::default(); system.rows()], width: Row([0.1; LANES]), temperature, streams };
+    let mut pack = Pack::new(system, vec![Row::default(); system.rows()], Row([0.1; LANES]), &mut Random(0));
+    pack.temperature = temperature;
     system.randomize(&mut pack.rows, Random(1));
     nanoseconds(system.sites() * LANES, || _ = system.step(&mut pack, false))
 }
@@ -59,7 +58,7 @@ fn compare<const D: usize, const MATRIX: bool>(
 ) {
     let mut plain = Scalar::<D, MATRIX>::new(&hamiltonian, f64::from(temperature));
     let scalar = nanoseconds(hamiltonian.sites, || plain.sweep(sweep));
-    let ours = vectorized(&*hamiltonian.system(vec![sweep]), temperature);
+    let ours = vectorized(&*hamiltonian.system(vec![sweep], &[]), temperature);
     println!(r#"{{"name": "{name}", "scalar": {scalar}, "ours": {ours}}}"#);
 }
 

@@ -1,7 +1,7 @@
 //! What one spin sees of its neighbours. All unchecked indexing of the sampler is in this file.
 
 use super::table::{Coupling, Link, Table};
-use tksvm_simd::{math::dot, *};
+use tksvm_simd::{math::*, *};
 
 /// The forms of J that have their own arithmetic.
 pub const SCALAR: u8 = 0;
@@ -39,17 +39,14 @@ pub struct Local<'a, S: Simd, const D: usize, const FORM: u8> {
     links: &'a [Link],
     couplings: &'a [Coupling],
     spins: Spins,
+    tether: &'a [Row],
     /// The applied field h.
     pub applied: Vector<S, D>,
 }
 
 impl<'a, S: Simd, const D: usize, const FORM: u8> Local<'a, S, D, FORM> {
     #[inline(always)]
-    pub fn new(simd: S, table: &'a Table, spins: Spins) -> Self {
-        let mut applied = [splat(simd, 0.0); D];
-        for c in 0..D {
-            applied[c] = splat(simd, table.field[c]);
-        }
+    pub fn new(simd: S, table: &'a Table, spins: Spins, tether: &'a [Row]) -> Self {
         Self {
             simd,
             table,
@@ -57,7 +54,8 @@ impl<'a, S: Simd, const D: usize, const FORM: u8> Local<'a, S, D, FORM> {
             links: &table.links,
             couplings: &table.couplings,
             spins,
-            applied,
+            tether,
+            applied: vector(simd, &table.field),
         }
     }
 
@@ -95,10 +93,22 @@ impl<'a, S: Simd, const D: usize, const FORM: u8> Local<'a, S, D, FORM> {
         unsafe { self.couplings.get_unchecked(link.coupling as usize) }
     }
 
+    /// h, with the tether if there is one.
+    #[inline(always)]
+    fn external(&self, site: usize) -> Vector<S, D> {
+        let mut field = self.applied;
+        if !self.tether.is_empty() {
+            for c in 0..D {
+                field[c] += self.tether[site * D + c].load(self.simd);
+            }
+        }
+        field
+    }
+
     /// The field b = h − Σⱼ J·Sⱼ, in which the spin has the energy −b·S.
     #[inline(always)]
     pub fn field(&self, site: usize) -> Vector<S, D> {
-        let mut field = self.applied;
+        let mut field = self.external(site);
         for link in self.links(site) {
             let (j, other) = (&self.coupling(link).exchange, self.spin(link.neighbor as usize));
             for a in 0..D {
@@ -112,6 +122,24 @@ impl<'a, S: Simd, const D: usize, const FORM: u8> Local<'a, S, D, FORM> {
             }
         }
         field
+    }
+
+    /// The change of the energy when a spin in the `field` b turns from `old` to `new`.
+    #[inline(always)]
+    pub fn cost(&self, site: usize, field: Vector<S, D>, old: Vector<S, D>, new: Vector<S, D>) -> f32x16<S> {
+        let (change, sum) = change_and_sum(old, new);
+        self.anisotropy(site, change, sum) + self.biquadratic(site, change, sum) - dot(change, field)
+    }
+
+    pub fn has_site_terms(&self) -> bool {
+        self.table.field != [0.0; 3] || !self.table.anisotropy.is_empty() || !self.tether.is_empty()
+    }
+
+    /// The part of [`Local::cost`] that involves no bond.
+    #[inline(always)]
+    pub fn site_cost(&self, site: usize, old: Vector<S, D>, new: Vector<S, D>) -> f32x16<S> {
+        let (change, sum) = change_and_sum(old, new);
+        self.anisotropy(site, change, sum) - dot(change, self.external(site))
     }
 
     /// u·A·v.
@@ -142,4 +170,18 @@ impl<'a, S: Simd, const D: usize, const FORM: u8> Local<'a, S, D, FORM> {
         }
         sum
     }
+}
+
+/// For a symmetric form, S′·A·S′ − S·A·S = (S′ − S)·A·(S′ + S), which does not cancel.
+#[inline(always)]
+fn change_and_sum<S: Simd, const D: usize>(
+    old: Vector<S, D>,
+    new: Vector<S, D>,
+) -> (Vector<S, D>, Vector<S, D>) {
+    let (mut change, mut sum) = (new, new);
+    for c in 0..D {
+        change[c] -= old[c];
+        sum[c] += old[c];
+    }
+    (change, sum)
 }

@@ -57,25 +57,14 @@ pub fn sweep<S: Simd, const D: usize, const FORM: u8>(
         }
         for k in 0..count {
             let site = first + k;
-            let (mut spin, field) = (local.spin(site), local.field(site));
+            let (spin, field) = (local.spin(site), local.field(site));
             let trial = match proposal {
                 Proposal::Nudge(_) => trials[k],
                 Proposal::Reflect => renormalized(reflected(spin, field)),
                 Proposal::Flip => scaled(spin, -one),
             };
-            // For a symmetric form, S′·A·S′ − S·A·S = (S′ − S)·A·(S′ + S), which does not cancel.
-            let (mut change, mut sum) = (trial, trial);
-            for c in 0..D {
-                change[c] -= spin[c];
-                sum[c] += spin[c];
-            }
-            let cost = local.anisotropy(site, change, sum) + local.biquadratic(site, change, sum)
-                - dot(change, field);
-            let accept = cost.simd_lt(budgets[k]);
-            for c in 0..D {
-                spin[c] = accept.select(trial[c], spin[c]);
-            }
-            local.set(site, spin);
+            let accept = local.cost(site, field, spin, trial).simd_lt(budgets[k]);
+            local.set(site, chosen(accept, trial, spin));
             accepted = accept.select(accepted + one, accepted);
         }
     }

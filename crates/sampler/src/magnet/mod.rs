@@ -1,14 +1,19 @@
 //! Unit spins with H = Σ_bonds [Sᵢ·J·Sⱼ + K (Sᵢ·Sⱼ)²] + Σᵢ [Sᵢ·A·Sᵢ − h·Sᵢ].
 
+mod clusters;
+mod forest;
 mod heat_bath;
 mod local;
 mod metropolis;
 mod observe;
+mod rings;
 mod table;
 
+pub(crate) use clusters::Scratch;
 pub use table::{Bond, Coupling, Hamiltonian};
 
 use crate::{Observables, Pack, SiteKind, System, random_state::store};
+use clusters::Clusters;
 use local::{DIAGONAL, FULL, Local, SCALAR, Spins};
 use metropolis::Proposal;
 use rayon::prelude::*;
@@ -31,6 +36,21 @@ pub enum Sweep {
     Flip,
 }
 
+/// An update of many spins at once. Sites have the lattice's numbers.
+pub enum Move {
+    /// Reflects clusters. `mirror` is an orthonormal basis of normals n, on which every J and its
+    /// transpose act as one number. With frustrated `cliques` of three or four sites, the clusters are loops.
+    Clusters { mirror: Vec<[f32; 3]>, cliques: Vec<Vec<u32>> },
+    /// Reflects rings. Those that wrap around onto themselves are left out.
+    Rings(Vec<Vec<u32>>),
+}
+
+/// A [`Move`], arranged for the table.
+enum Collective {
+    Clusters(Clusters),
+    Rings(Vec<Vec<u32>>),
+}
+
 impl Hamiltonian {
     /// The sweeps of one Monte Carlo step, exact for the terms present.
     pub fn step(&self) -> Vec<Sweep> {
@@ -43,9 +63,16 @@ impl Hamiltonian {
         }
     }
 
-    /// The system whose step is `sweeps`, with kernels for the simplest form that fits every J.
-    pub fn system(&self, sweeps: Vec<Sweep>) -> Box<dyn System> {
+    /// The system whose step is `moves` and then `sweeps`, with kernels for the simplest form that fits every J.
+    pub fn system(&self, sweeps: Vec<Sweep>, moves: &[Move]) -> Box<dyn System> {
         let table = Table::new(self);
+        let is_simple = |ring: &&Vec<u32>| (1..ring.len()).all(|k| !ring[..k].contains(&ring[k]));
+        let placed = |ring: &Vec<u32>| ring.iter().map(|&site| table.places[site as usize]).collect();
+        let moves = moves.iter().map(|kind| match kind {
+            Move::Clusters { mirror, cliques } => Collective::Clusters(Clusters::new(self, mirror, cliques)),
+            Move::Rings(rings) => Collective::Rings(rings.iter().filter(is_simple).map(placed).collect()),
+        });
+        let moves = moves.collect();
         let all = |holds: fn(&[[f32; 3]; 3], usize, usize) -> bool| {
             let d = self.components;
             self.couplings.iter().all(|c| (0..d * d).all(|k| holds(&c.exchange, k / d, k % d)))
@@ -53,12 +80,12 @@ impl Hamiltonian {
         let diagonal = all(|j, a, b| a == b || j[a][b] == 0.0);
         let scalar = diagonal && all(|j, a, _| j[a][a] == j[0][0]);
         match (self.components, scalar, diagonal) {
-            (1, ..) => Box::new(Magnet::<1, SCALAR> { table, sweeps }),
-            (2, true, _) => Box::new(Magnet::<2, SCALAR> { table, sweeps }),
-            (2, ..) => Box::new(Magnet::<2, FULL> { table, sweeps }),
-            (3, true, _) => Box::new(Magnet::<3, SCALAR> { table, sweeps }),
-            (3, _, true) => Box::new(Magnet::<3, DIAGONAL> { table, sweeps }),
-            (3, ..) => Box::new(Magnet::<3, FULL> { table, sweeps }),
+            (1, ..) => Box::new(Magnet::<1, SCALAR> { table, sweeps, moves }),
+            (2, true, _) => Box::new(Magnet::<2, SCALAR> { table, sweeps, moves }),
+            (2, ..) => Box::new(Magnet::<2, FULL> { table, sweeps, moves }),
+            (3, true, _) => Box::new(Magnet::<3, SCALAR> { table, sweeps, moves }),
+            (3, _, true) => Box::new(Magnet::<3, DIAGONAL> { table, sweeps, moves }),
+            (3, ..) => Box::new(Magnet::<3, FULL> { table, sweeps, moves }),
             _ => panic!("a spin has 1, 2 or 3 components"),
         }
     }
@@ -67,6 +94,7 @@ impl Hamiltonian {
 struct Magnet<const D: usize, const FORM: u8> {
     table: Table,
     sweeps: Vec<Sweep>,
+    moves: Vec<Collective>,
 }
 
 /// Below this many tiles in a colour, waking other threads costs more than it saves.
@@ -78,14 +106,14 @@ impl<const D: usize, const FORM: u8> Magnet<D, FORM> {
         &self,
         sweep: Sweep,
         tile: Range<usize>,
-        shared: (Spins, f32, Row),
+        shared: (Spins, &[Row], f32, Row),
         streams: &mut Streams,
     ) -> Row {
-        let (spins, temperature, width) = shared;
+        let (spins, tether, temperature, width) = shared;
         macro_rules! kernel {
             (|$local:ident, $random:ident| $body:expr) => {
                 vectorized!(simd => {
-                    let $local = Local::<_, D, FORM>::new(simd, &self.table, spins);
+                    let $local = Local::<_, D, FORM>::new(simd, &self.table, spins, tether);
                     let mut $random = streams.load(simd);
                     let result = $body;
                     streams.save($random);
@@ -98,7 +126,7 @@ impl<const D: usize, const FORM: u8> Magnet<D, FORM> {
                 kernel!(|local, random| heat_bath::sweep(local, tile, temperature, &mut random))
             }
             Sweep::Overrelaxation => vectorized!(simd => {
-                heat_bath::overrelax(Local::<_, D, FORM>::new(simd, &self.table, spins), tile)
+                heat_bath::overrelax(Local::<_, D, FORM>::new(simd, &self.table, spins, tether), tile)
             }),
             Sweep::Nudge | Sweep::Reflect | Sweep::Flip => {
                 let proposal = Proposal::of(sweep, width);
@@ -138,7 +166,19 @@ impl<const D: usize, const FORM: u8> System for Magnet<D, FORM> {
 
     fn step(&self, pack: &mut Pack, split: bool) -> Option<Row> {
         assert_eq!(pack.rows.len(), self.rows());
-        let shared = (Spins::writable(&mut pack.rows), pack.temperature, pack.width);
+        let (spins, temperature) = (Spins::writable(&mut pack.rows), pack.temperature);
+        for collective in &self.moves {
+            vectorized!(simd => {
+                let local = Local::<_, D, FORM>::new(simd, &self.table, spins, &pack.tether);
+                let mut random = pack.streams[0].load(simd);
+                match collective {
+                    Collective::Clusters(clusters) => clusters.update(local, temperature, &mut pack.scratch, &mut random),
+                    Collective::Rings(rings) => rings::update(local, rings, temperature, &mut random),
+                }
+                pack.streams[0].save(random);
+            });
+        }
+        let shared = (spins, &pack.tether[..], temperature, pack.width);
         let add = |a: Row, b: Row| Row(std::array::from_fn(|lane| a.0[lane] + b.0[lane]));
         let mut accepted = Row::default();
         for &sweep in &self.sweeps {
@@ -162,18 +202,25 @@ impl<const D: usize, const FORM: u8> System for Magnet<D, FORM> {
 
     fn observe(&self, rows: &[Row]) -> Observables {
         assert_eq!(rows.len(), self.rows());
-        vectorized!(simd => observe::observe(Local::<_, D, FORM>::new(simd, &self.table, Spins::readable(rows))))
+        vectorized!(simd => observe::observe(Local::<_, D, FORM>::new(simd, &self.table, Spins::readable(rows), &[])))
     }
 
     fn energy(&self, sample: &[Row]) -> Option<[f64; LANES]> {
-        let spins = self.table.order.iter().flat_map(|&original| &sample[original as usize * D..][..D]);
-        Some(self.observe(&spins.copied().collect::<Vec<_>>())[0])
+        let mut rows = vec![Row::default(); self.rows()];
+        self.load(sample, &mut rows);
+        Some(self.observe(&rows)[0])
+    }
+
+    fn load(&self, sample: &[Row], rows: &mut [Row]) {
+        for (spin, &original) in rows.chunks_exact_mut(D).zip(&self.table.order) {
+            spin.copy_from_slice(&sample[original as usize * D..][..D]);
+        }
     }
 
     fn snapshot(&self, rows: &[Row], sample: &mut [Row], _: Random) {
         assert_eq!(rows.len(), self.rows());
         vectorized!(simd => {
-            let local = Local::<_, D, FORM>::new(simd, &self.table, Spins::readable(rows));
+            let local = Local::<_, D, FORM>::new(simd, &self.table, Spins::readable(rows), &[]);
             for (site, &original) in self.table.order.iter().enumerate() {
                 store(&mut sample[original as usize * D..], math::renormalized(local.spin(site)));
             }

@@ -2,17 +2,17 @@ use super::local::Local;
 use crate::Observables;
 use tksvm_simd::{math::dot, *};
 
-/// Energy, |m|, the mean over colours of each colour's m² (which sees Néel order), and Tr Q².
+/// Energy, |m|, the m² of the partitions' classes (which sees Néel and other short periods), and Tr Q².
 #[inline(always)]
 pub fn observe<S: Simd, const D: usize, const FORM: u8>(local: Local<S, D, FORM>) -> Observables {
-    let (simd, sites) = (local.simd, local.table.order.len() as f32);
+    let (simd, table, sites) = (local.simd, local.table, local.table.order.len() as f32);
     let zero = splat(simd, 0.0);
     let mut energy = [0.0; LANES];
-    let (mut total, mut staggered, mut moments) = ([zero; D], zero, [[zero; D]; D]);
-    for tiles in &local.table.colours {
-        let colour = tiles[0].start..tiles[tiles.len() - 1].end;
+    let (mut total, mut moments) = ([zero; D], [[zero; D]; D]);
+    let mut classes = vec![[zero; D]; table.class_sizes.len()];
+    for tile in table.colours.iter().flatten() {
         let (mut sum, mut correction) = ([zero; D], zero);
-        for site in colour.clone() {
+        for site in tile.clone() {
             let spin = local.spin(site);
             let (linear, zeeman) = (dot(spin, local.field(site)), dot(spin, local.applied));
             let (single, pair) = (local.anisotropy(site, spin, spin), local.biquadratic(site, spin, spin));
@@ -27,12 +27,21 @@ pub fn observe<S: Simd, const D: usize, const FORM: u8>(local: Local<S, D, FORM>
                 }
             }
             correction = excess.mul_add(linear.mul_sub(0.5, single + pair), correction);
+            for partition in &table.partitions {
+                let class = &mut classes[partition[site] as usize];
+                for a in 0..D {
+                    class[a] += spin[a];
+                }
+            }
         }
         accumulate(simd, &mut energy, correction);
-        staggered += dot(sum, sum) * (1.0 / (colour.len() as f32 * sites));
         for a in 0..D {
             total[a] += sum[a];
         }
+    }
+    let mut staggered = zero;
+    for (&sum, &size) in classes.iter().zip(&table.class_sizes) {
+        staggered += dot(sum, sum) * (1.0 / (size.max(1) as f32 * sites));
     }
     let mut quadrupole = zero;
     for a in 0..D {

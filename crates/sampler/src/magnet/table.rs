@@ -27,6 +27,9 @@ pub struct Hamiltonian {
     /// Symmetric; one for each site of a cell, the sites of a cell being consecutive. May be empty.
     pub anisotropy: Vec<[[f32; 3]; 3]>,
     pub field: [f32; 3],
+    /// Partitions of the sites that every symmetry respects, each as the class of each site. The
+    /// classes' moments show an order, whichever of its domains a chain is in.
+    pub partitions: Vec<Vec<u32>>,
 }
 
 impl Hamiltonian {
@@ -49,6 +52,8 @@ const TILE: usize = 512;
 pub(super) struct Table {
     /// The original number of each site.
     pub order: Vec<u32>,
+    /// The inverse of `order`.
+    pub places: Vec<u32>,
     /// The tiles of each colour.
     pub colours: Vec<Vec<Range<usize>>>,
     /// The links of site i are `links[starts[i]..starts[i + 1]]`.
@@ -61,6 +66,9 @@ pub(super) struct Table {
     pub sublattice: Vec<u32>,
     pub field: [f32; 3],
     pub biquadratic: bool,
+    /// The class of each site in each partition. Classes are numbered through all partitions.
+    pub partitions: Vec<Vec<u32>>,
+    pub class_sizes: Vec<u32>,
 }
 
 impl Table {
@@ -95,7 +103,18 @@ impl Table {
         });
         let transposed =
             |c: Coupling| Coupling { exchange: [0, 1, 2].map(|a| c.exchange.map(|row| row[a])), ..c };
+        let (mut partitions, mut class_sizes) = (Vec::new(), Vec::new());
+        for classes in &hamiltonian.partitions {
+            let first = class_sizes.len() as u32;
+            let classes: Vec<u32> = order.iter().map(|&site| first + classes[site as usize]).collect();
+            class_sizes.resize(*classes.iter().max().expect("a site") as usize + 1, 0);
+            classes.iter().for_each(|&class| class_sizes[class as usize] += 1);
+            partitions.push(classes);
+        }
         Self {
+            partitions,
+            class_sizes,
+            places: place,
             colours: colours.collect(),
             sublattice: order.iter().map(|site| site % anisotropy.len().max(1) as u32).collect(),
             order,

@@ -1,0 +1,140 @@
+/** The updates of many spins at once that a magnet's couplings allow. The sampler tries which of them help. */
+import * as m from "../core/numbers.ts";
+import { cellsOf, type Lattice, type Site, siteAt } from "../lattice/lattice.ts";
+import { BondGraph, distinct, standard, type Unit, unitName } from "../lattice/units.ts";
+import type { Space } from "../study/space.ts";
+import type { Move } from "./hamiltonian.ts";
+import { type Coupling, energyScale, type Magnet } from "./magnet.ts";
+import { principalAxes } from "./symmetry.ts";
+
+/** With more neighbours than this no clique is a constraint, and the search would be long. */
+const MOST_NEIGHBOURS = 18;
+
+/** Three or four sites, and the bonds between all of them. */
+interface Clique {
+  sites: Unit;
+  bonds: Coupling[][];
+}
+
+export function movesOf({ lattice, dimension }: Space, magnet: Magnet): Move[] {
+  if (magnet.bonds.length === 0) return [];
+  const cliques = cliquesOf(lattice, magnet.bonds);
+  const perSite = (count: number): number => count / lattice.basis.length;
+  // Times relative to the sweeps, as measured.
+  const cost = (0.6 + 0.3 * perSite(magnet.bonds.length)) / Math.sqrt(dimension);
+  const moves = mirrorsOf(dimension, magnet).flatMap((mirror): Move[] => {
+    const loops = cliques.filter((clique) => isFrustrated(clique, mirror[0])).map(({ sites }) => sites);
+    const clusters: Move = {
+      kind: "clusters",
+      cost,
+      table: () => ({ mirror, units: unitTable(lattice, []) }),
+    };
+    return loops.length === 0
+      ? [clusters]
+      : [{ kind: "loops", cost, table: () => ({ mirror, units: unitTable(lattice, loops) }) }, clusters];
+  });
+  const rings = ringsOf(lattice, cliques);
+  if (rings.length === 0) return moves;
+  const table = (): ReturnType<Move["table"]> => ({ mirror: [], units: unitTable(lattice, rings) });
+  return [...moves, { kind: "rings", cost: perSite(rings.flat().length) / 4, table }];
+}
+
+/**
+ * The spaces on which every J acts as a number, each as a basis: a mirror whose normal lies in one
+ * leaves the bonds' energy as it is. Those that suit the field and the anisotropy too come first.
+ */
+function mirrorsOf(dimension: number, magnet: Magnet): number[][][] {
+  const tolerance = 1e-9 * energyScale(magnet);
+  const exchange = magnet.bonds.flatMap(({ J }) => [J, m.transpose(J)]);
+  const isNormal = (n: number[]): boolean =>
+    m.norm(n.slice(dimension)) < 1e-9 && exchange.every((J) => m.norm(m.cross(m.apply(J, n), n)) < tolerance);
+  const unit = magnet.field.map((x) => x / (m.norm(magnet.field) || 1));
+  const onSites = [...magnet.anisotropy, unit.map((a) => magnet.field.map((b) => a * b))];
+  const spaces = (matrices: m.Matrix[]): number[][][] => {
+    // The eigenvectors of a generic sum are those that its terms share. J Jᵀ singles out the axis of a D.
+    const terms = matrices.flatMap((J) => [
+      m.plus(J, m.transpose(J)),
+      m.scaled(m.times(J, m.transpose(J)), 1 / energyScale(magnet)),
+    ]);
+    const generic = terms.map((term, k) => m.scaled(term, 1.5 + Math.sin(k * k + 1))).reduce(m.plus);
+    const level = (n: number[]): number => m.dot(n, m.apply(generic, n));
+    const normals = principalAxes(generic).filter(isNormal);
+    return m.groupBy(normals, (n) =>
+      normals.findIndex((other) => Math.abs(level(other) - level(n)) < tolerance),
+    );
+  };
+  const suited = spaces([...exchange, ...onSites]);
+  return suited.length > 0 ? suited : spaces(exchange);
+}
+
+/** Whether no choice of signs along n satisfies all bonds of any of its triangles. */
+function isFrustrated({ bonds }: Clique, n: number[]): boolean {
+  const along = (a: number, b: number): number => m.dot(n, m.apply(bonds[b][a].J, n));
+  return m
+    .pairsOf(bonds.length)
+    .every(([a, b]) => m.range(a).every((c) => along(c, a) * along(c, b) * along(a, b) > 0));
+}
+
+const graphOf = (lattice: Lattice, bonds: Coupling[]): BondGraph =>
+  new BondGraph(lattice.basis.length, lattice.size.length, bonds);
+
+/** Cliques that share no bond, from the strongest bonds down, until they join up: two to a site. */
+function cliquesOf(lattice: Lattice, bonds: Coupling[]): Clique[] {
+  const nameOf = (ends: Site[]): string => unitName(standard(ends).unit);
+  const free = new Map(
+    bonds.map((bond) => [
+      nameOf([
+        [...bond.offset.map(() => 0), bond.from],
+        [...bond.offset, bond.to],
+      ]),
+      bond,
+    ]),
+  );
+  const strength = ({ J }: Coupling): number => m.largest(J.flat());
+  const cliques: Clique[] = [];
+  while (free.size > 0 && m.sum(cliques.map(({ sites }) => sites.length)) < 2 * lattice.basis.length) {
+    const strongest = Math.max(...[...free.values()].map(strength));
+    const tier = [...free].filter(([, bond]) => strength(bond) >= 0.6 * strongest);
+    const graph = graphOf(
+      lattice,
+      tier.map(([, bond]) => bond),
+    );
+    if (graph.degree > MOST_NEIGHBOURS) break;
+    for (const sites of distinct(graph.cliques().map((all) => all.slice(0, 4))).toSorted(
+      (a, b) => b.length - a.length,
+    )) {
+      const names = sites.map((site, b) => sites.slice(0, b).map((earlier) => nameOf([earlier, site])));
+      if (new Set(names.flat().filter((name) => free.has(name))).size < names.flat().length) continue;
+      cliques.push({ sites, bonds: names.map((row) => row.map((name) => free.get(name)!)) });
+      for (const name of names.flat()) free.delete(name);
+    }
+    for (const [name] of tier) free.delete(name);
+  }
+  return cliques;
+}
+
+/** Where each site joins two cliques, the shortest rings through them. Flipping one keeps every clique's sum. */
+function ringsOf(lattice: Lattice, cliques: Clique[]): Unit[] {
+  const sublattices = cliques.flatMap(({ sites }) => sites.map((site) => site.at(-1)!));
+  if (sublattices.length === 0 || m.groupBy(sublattices, Number).some(({ length }) => length !== 2))
+    return [];
+  const graph = graphOf(
+    lattice,
+    cliques.flatMap(({ bonds }) => bonds.flat()),
+  );
+  return graph
+    .loops()
+    .filter(({ length }) => length % 2 === 0)
+    .map((loop) => graph.around(loop));
+}
+
+/** Each copy of the units that lies within the lattice: the number of its sites, and then the sites. */
+function unitTable(lattice: Lattice, units: Unit[]): Uint32Array {
+  const table: number[] = [];
+  for (const cell of cellsOf(lattice.size))
+    for (const unit of units) {
+      const sites = unit.map((site) => siteAt(lattice, cell, site, site.at(-1)!));
+      if (!sites.includes(-1)) table.push(sites.length, ...sites);
+    }
+  return Uint32Array.from(table);
+}
