@@ -89,8 +89,9 @@ impl System {
             field: [0, 1, 2].map(|a| table.field[a] as f32),
             partitions: table.partitions.iter().map(|classes| classes.to_vec()).collect(),
         };
-        let sweeps = if has_sweeps { hamiltonian.step() } else { Vec::new() };
-        Self(hamiltonian.system(sweeps, &moves.iter().map(MoveTable::parsed).collect::<Vec<_>>()).into())
+        let moves: Vec<_> = moves.iter().map(MoveTable::parsed).collect();
+        let sweeps = if has_sweeps { hamiltonian.step(&moves) } else { Vec::new() };
+        Self(hamiltonian.system(sweeps, &moves).into())
     }
 
     #[napi(factory, catch_unwind)]

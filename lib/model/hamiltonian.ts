@@ -3,7 +3,7 @@ import type { Native } from "../core/addon.ts";
 /** An update of many spins at once. */
 export interface Move {
   kind: "clusters" | "loops" | "rings";
-  /** Its time, relative to the sweeps of one step. */
+  /** What it adds to the time of a step, relative to one of sweeps alone. */
   cost: number;
   table(): Native.MoveTable;
 }

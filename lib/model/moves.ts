@@ -10,6 +10,12 @@ import { principalAxes } from "./symmetry.ts";
 /** With more neighbours than this no clique is a constraint, and the search would be long. */
 const MOST_NEIGHBOURS = 18;
 
+/** What a move adds to the time of a step, as measured with nearest neighbours. */
+const COSTS = {
+  discrete: { clusters: 1.3, loops: 0.4, rings: 0.8 },
+  continuous: { clusters: 0.75, loops: 0.85, rings: 1.5 },
+};
+
 /** Three or four sites, and the bonds between all of them. */
 interface Clique {
   sites: Unit;
@@ -19,24 +25,18 @@ interface Clique {
 export function movesOf({ lattice, dimension }: Space, magnet: Magnet): Move[] {
   if (magnet.bonds.length === 0) return [];
   const cliques = cliquesOf(lattice, magnet.bonds);
-  const perSite = (count: number): number => count / lattice.basis.length;
-  // Times relative to the sweeps, as measured.
-  const cost = (0.6 + 0.3 * perSite(magnet.bonds.length)) / Math.sqrt(dimension);
+  const costs = dimension === 1 ? COSTS.discrete : COSTS.continuous;
+  const move = (kind: Move["kind"], mirror: number[][], units: Unit[]): Move => ({
+    kind,
+    cost: costs[kind],
+    table: () => ({ mirror, units: unitTable(lattice, units) }),
+  });
   const moves = mirrorsOf(dimension, magnet).flatMap((mirror): Move[] => {
     const loops = cliques.filter((clique) => isFrustrated(clique, mirror[0])).map(({ sites }) => sites);
-    const clusters: Move = {
-      kind: "clusters",
-      cost,
-      table: () => ({ mirror, units: unitTable(lattice, []) }),
-    };
-    return loops.length === 0
-      ? [clusters]
-      : [{ kind: "loops", cost, table: () => ({ mirror, units: unitTable(lattice, loops) }) }, clusters];
+    return [...(loops.length > 0 ? [move("loops", mirror, loops)] : []), move("clusters", mirror, [])];
   });
   const rings = ringsOf(lattice, cliques);
-  if (rings.length === 0) return moves;
-  const table = (): ReturnType<Move["table"]> => ({ mirror: [], units: unitTable(lattice, rings) });
-  return [...moves, { kind: "rings", cost: perSite(rings.flat().length) / 4, table }];
+  return rings.length > 0 ? [...moves, move("rings", [], rings)] : moves;
 }
 
 /**

@@ -4,6 +4,7 @@ import { range, sum } from "../core/numbers.ts";
 import type { Move } from "../model/hamiltonian.ts";
 import type { Branch, Stretch } from "./chains.ts";
 import type { Ready } from "./line.ts";
+import { CLOSEST } from "./moves.ts";
 import { joined, type Moments, OBSERVABLES } from "./series.ts";
 import { type Batch, BATCH_NUMBERS } from "./source.ts";
 
@@ -43,12 +44,10 @@ export async function* draw(block: Block): AsyncGenerator<Batch, Measurement> {
   const places = block.temperatures.map((T) => (last = temperatures.indexOf(T, last + 1)));
   // Samples lie 1.5 × 2τ apart.
   const apart = Math.min(1.5 * memory * ensemble.steps, block.longestStride / (memory > STUCK ? 8 : 1));
-  const interval = apart > 8 && temperatures.length === 1 ? 4 : 2;
-  const stride = Math.max(
-    1,
-    Math.round(apart / interval),
-    Math.floor(LEAST_WORK / (ROUNDS * interval * width)),
-  );
+  // Measuring costs little beside a step with moves, and much beside one without.
+  const interval =
+    ensemble.moves.length > 0 && apart <= 8 ? 1 : apart > 8 && temperatures.length === 1 ? 4 : 2;
+  const stride = Math.round(Math.max(CLOSEST, apart, LEAST_WORK / (ROUNDS * width)) / interval);
   const fitting = BATCH_NUMBERS / (points.length * chains.count * width);
   const rounds = Math.min(ROUNDS, 2 ** Math.max(0, Math.floor(Math.log2(fitting))));
   const perCall = rounds * chains.count;

@@ -11,7 +11,7 @@ fn run(
     measurements: usize,
     split: bool,
 ) -> (Vec<Vec<f64>>, Vec<f32>) {
-    let system = hamiltonian.system(hamiltonian.step(), &[]);
+    let system = hamiltonian.system(hamiltonian.step(&[]), &[]);
     let mut state = hot_start(&*system, 2, 7);
     let mut samples = vec![0.0; 32 * hamiltonian.sites * hamiltonian.components];
     let mut schedule = Schedule {

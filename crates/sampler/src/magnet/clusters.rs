@@ -1,87 +1,41 @@
 //! Cluster and loop updates. If the mirror S → S − 2 (n·S) n commutes with every J, the choice of the
-//! spins to reflect is an Ising model. Its bonds are shared out among units: cliques, and single bonds.
-//!
-//! Each unit is cut in two, or left whole. With w = e^(−ΔE/T) for reflecting one side of a cut and
-//! Z = 1 + Σ w, a cut has the probability w / (Z − min(1, w)), so that the weight of the unit times that
-//! probability is the same before and after. Spins on one side are tied, and each cluster of tied spins
-//! is reflected by a heat bath in its field and anisotropy.
-//!
-//! For a bond this is Swendsen and Wang's rule. A tetrahedron that obeys the ice rule is cut into two
-//! opposite pairs, which link up into loops; a frustrated triangle sets one of its spins free.
+//! spins to reflect is an Ising model. Some of its bonds are tied, so that reflecting a cluster of tied
+//! spins costs only what its field and anisotropy do.
 
-use super::forest::{Forest, Graph, Lanes, mask};
+use super::cuts::{Embedded, Units};
+use super::forest::{Forest, Lanes, mask};
 use super::local::{Local, Vector};
-use super::table::{Hamiltonian, Table};
+use super::table::Hamiltonian;
 use crate::random_state::direction;
 use tksvm_simd::{math::*, *};
 
-/// For each cut of a unit, the bonds that cross it, as bits in the order 01, 02, 12, 03, 13, 23.
-const BOND: [u8; 1] = [0b1];
-const TRIANGLE: [u8; 3] = [0b011, 0b101, 0b110];
-const TETRAHEDRON: [u8; 7] = [0b001_011, 0b010_101, 0b100_110, 0b111_000, 0b011_110, 0b101_101, 0b110_011];
-
-/// Sites are in the lattice's order here, in which most have a neighbour before them.
 pub struct Clusters {
     /// An orthonormal basis of the normals n to draw from.
     mirror: Vec<[f32; 3]>,
-    graph: Graph,
-    /// n·J·n and K of each bond.
-    couplings: Vec<[f32; 2]>,
-    singles: Vec<[u32; 1]>,
-    triangles: Vec<[u32; 3]>,
-    tetrahedra: Vec<[u32; 6]>,
+    units: Units,
+    /// Clusters of Ising spins are built several times in a row, each time with as few of the last ties
+    /// as possible. Their number then forgets its past sooner, and with it the energy.
+    rounds: usize,
 }
 
 /// Memory that outlasts an update, to save allocating it.
 #[derive(Default)]
 pub struct Scratch {
     forest: Forest,
-    /// n·S for each site; later, the cost of reflecting it.
+    /// For each bond, the lanes in which it is tied.
+    ties: Vec<Lanes>,
+    /// For each site, n·S, and later the cost of reflecting it.
     values: Vec<Row>,
+    /// For each site, the lanes in which an Ising spin is −1.
+    signs: Vec<Lanes>,
+    /// For each site, the lanes in which it is to be reflected.
     reflected: Vec<Lanes>,
 }
 
 impl Clusters {
-    /// A clique is left out if it lacks a bond, or if an earlier one took it.
     pub fn new(hamiltonian: &Hamiltonian, mirror: &[[f32; 3]], cliques: &[Vec<u32>]) -> Self {
-        let mut bonds = hamiltonian.bonds.clone();
-        bonds.sort_by_key(|bond| bond.from.max(bond.to));
-        let ends: Vec<_> =
-            bonds.iter().map(|bond| [bond.from.min(bond.to), bond.from.max(bond.to)]).collect();
-        let starts =
-            (0..=hamiltonian.sites as u32).map(|site| ends.partition_point(|end| end[1] < site) as u32);
-        let graph = Graph { starts: starts.collect(), ends };
-
-        let (mut is_free, mut triangles, mut tetrahedra) = (vec![true; bonds.len()], Vec::new(), Vec::new());
-        for sites in cliques {
-            let between = |(a, b): (u32, u32)| {
-                let fits = |&bond: &usize| is_free[bond] && graph.ends[bond][0] == a.min(b);
-                graph.bonds_of(a.max(b) as usize).find(fits).map(|bond| bond as u32)
-            };
-            let pairs = (1..sites.len()).flat_map(|b| (0..b).map(move |a| (sites[a], sites[b])));
-            let Some(own) = pairs.map(between).collect::<Option<Vec<_>>>() else { continue };
-            own.iter().for_each(|&bond| is_free[bond as usize] = false);
-            match own[..] {
-                [a, b, c] => triangles.push([a, b, c]),
-                _ => tetrahedra.push(own.try_into().expect("a clique has three or four sites")),
-            }
-        }
-        let (n, singles) = (mirror[0], (0..bonds.len()).filter(|&bond| is_free[bond]));
-        let couplings =
-            bonds.iter().map(|bond| hamiltonian.couplings[bond.coupling as usize]).map(|coupling| {
-                [
-                    (0..9).map(|k| n[k / 3] * coupling.exchange[k / 3][k % 3] * n[k % 3]).sum(),
-                    coupling.biquadratic,
-                ]
-            });
-        Self {
-            mirror: mirror.to_vec(),
-            graph,
-            couplings: couplings.collect(),
-            singles: singles.map(|bond| [bond as u32]).collect(),
-            triangles,
-            tetrahedra,
-        }
+        let rounds = if hamiltonian.components == 1 && cliques.is_empty() { 3 } else { 1 };
+        Self { mirror: mirror.to_vec(), units: Units::new(hamiltonian, mirror[0], cliques), rounds }
     }
 
     #[inline(always)]
@@ -89,43 +43,52 @@ impl Clusters {
         &self,
         local: Local<S, D, FORM>,
         temperature: f32,
-        Scratch { forest, values, reflected }: &mut Scratch,
+        scratch: &mut Scratch,
         random: &mut LaneRandom<S>,
     ) {
-        let (simd, Table { places, .. }, beta) = (local.simd, local.table, 1.0 / temperature);
-        let normal = self.normal::<S, D>(random);
-        values.resize(places.len(), Row::default());
+        let (simd, places, graph, beta) =
+            (local.simd, &local.table.places, &self.units.graph, 1.0 / temperature);
+        let Scratch { forest, ties, values, signs, reflected } = scratch;
+        ties.resize(graph.ends.len(), 0);
+        values.resize(if D > 1 || local.has_site_terms() { places.len() } else { 0 }, Row::default());
+        signs.resize(places.len(), 0);
         reflected.resize(places.len(), 0);
-        forest.ties.resize(self.couplings.len(), 0);
-        for (along, &place) in values.iter_mut().zip(places) {
-            *along = Row::of(dot(local.spin(place as usize), normal));
-        }
-        let cutter = Cutter { clusters: self, local, along: values, beta };
-        cutter.cut(&self.singles, BOND, &mut forest.ties, random);
-        cutter.cut(&self.triangles, TRIANGLE, &mut forest.ties, random);
-        cutter.cut(&self.tetrahedra, TETRAHEDRON, &mut forest.ties, random);
-        forest.grow(simd, &self.graph);
-
-        if local.has_site_terms() {
-            for (cost, &place) in values.iter_mut().zip(places) {
-                let spin = local.spin(place as usize);
-                *cost = Row::of(local.site_cost(place as usize, spin, mirrored(spin, normal)));
-            }
-            forest.gather(simd, &self.graph, values);
-            for (lanes, cost) in reflected.iter_mut().zip(values) {
-                let odds = exp((cost.load(simd) * beta).min(60.0));
-                *lanes = (random.uniform() * (odds + 1.0)).simd_lt(1.0).to_bitmask() as Lanes;
-            }
-        } else {
-            for coins in reflected.chunks_mut(2 * LANES) {
-                coins
-                    .copy_from_slice(&bytemuck::cast::<_, [Lanes; 2 * LANES]>(*random.bits())[..coins.len()]);
-            }
-        }
-        forest.spread(&self.graph, reflected);
-        for (&lanes, &place) in reflected.iter().zip(places) {
+        let normal = self.normal::<S, D>(random);
+        for (site, &place) in places.iter().enumerate() {
             let spin = local.spin(place as usize);
-            local.set(place as usize, chosen(mask(simd, lanes), mirrored(spin, normal), spin));
+            match D {
+                1 => signs[site] = spin[0].simd_lt(0.0).to_bitmask() as Lanes,
+                _ => values[site] = Row::of(dot(spin, normal)),
+            }
+        }
+        let spin_at = |site: usize, signs: &[Lanes]| match D {
+            1 => [mask(simd, signs[site]).select(splat(simd, -1.0), splat(simd, 1.0)); D],
+            _ => local.spin(places[site] as usize),
+        };
+        for round in 0..self.rounds {
+            self.units.cut(&Embedded { local, along: values, signs, beta }, round > 0, ties, random);
+            forest.grow(graph, ties);
+            if local.has_site_terms() {
+                for (site, cost) in values.iter_mut().enumerate() {
+                    let spin = spin_at(site, signs);
+                    *cost = Row::of(local.site_cost(places[site] as usize, spin, mirrored(spin, normal)));
+                }
+                forest.gather(graph, values);
+                for (lanes, cost) in reflected.iter_mut().zip(&*values) {
+                    let odds = exp((cost.load(simd) * beta).min(60.0));
+                    *lanes = (random.uniform() * (odds + 1.0)).simd_lt(1.0).to_bitmask() as Lanes;
+                }
+            } else {
+                toss(forest, reflected, random);
+            }
+            forest.spread(graph, reflected);
+            signs.iter_mut().zip(&*reflected).for_each(|(sign, lanes)| *sign ^= lanes);
+        }
+        for (site, &place) in places.iter().enumerate() {
+            let spin = spin_at(site, signs);
+            let image =
+                if D == 1 { spin } else { chosen(mask(simd, reflected[site]), mirrored(spin, normal), spin) };
+            local.set(place as usize, image);
         }
     }
 
@@ -147,83 +110,27 @@ impl Clusters {
     }
 }
 
-struct Cutter<'a, S: Simd, const D: usize, const FORM: u8> {
-    clusters: &'a Clusters,
-    local: Local<'a, S, D, FORM>,
-    along: &'a [Row],
-    beta: f32,
-}
-
-impl<S: Simd, const D: usize, const FORM: u8> Cutter<'_, S, D, FORM> {
-    /// −ΔE/T for reflecting one end of a bond.
-    #[inline(always)]
-    fn gain(&self, bond: usize) -> f32x16<S> {
-        let (Self { local, along, .. }, [j, k]) = (self, self.clusters.couplings[bond]);
-        let [a, b] = self.clusters.graph.ends[bond].map(|site| site as usize);
-        let product = along[a].load(local.simd) * along[b].load(local.simd);
-        if k == 0.0 {
-            return product * (2.0 * j * self.beta);
-        }
-        let [first, second] = [a, b].map(|site| local.table.places[site] as usize);
-        product
-            * (dot(local.spin(first), local.spin(second)) - product).mul_add(2.0 * k, j)
-            * (2.0 * self.beta)
-    }
-
-    #[inline(always)]
-    fn cut<const BONDS: usize, const CUTS: usize>(
-        &self,
-        units: &[[u32; BONDS]],
-        cuts: [u8; CUTS],
-        ties: &mut [Lanes],
-        random: &mut LaneRandom<S>,
-    ) {
-        let zero = splat(self.local.simd, 0.0);
-        for unit in units {
-            let mut weights = [zero; CUTS];
-            for (k, &bond) in unit.iter().enumerate() {
-                let gain = self.gain(bond as usize);
-                for cut in 0..CUTS {
-                    if cuts[cut] >> k & 1 == 1 {
-                        weights[cut] += gain;
-                    }
-                }
-            }
-            let chances = chances(weights);
-            let (mut left, mut crossed, mut taken) = (random.uniform(), [0; BONDS], 0);
-            for cut in 0..CUTS {
-                left -= chances[cut];
-                let lanes = left.simd_lt(0.0).to_bitmask() as Lanes & !taken;
-                taken |= lanes;
-                for k in 0..BONDS {
-                    crossed[k] |= lanes * Lanes::from(cuts[cut] >> k & 1);
-                }
-            }
-            for k in 0..BONDS {
-                ties[unit[k] as usize] = !crossed[k];
-            }
-        }
-    }
-}
-
-/// The probability of each cut, from its ln w.
+/// Chooses the roots to reflect where that costs nothing: each by a coin, unless one cluster is a giant.
+/// Then that one alone, which turns it against all others and not half of them, and halves τ at T_c.
 #[inline(always)]
-fn chances<S: Simd, const CUTS: usize>(mut weights: [f32x16<S>; CUTS]) -> [f32x16<S>; CUTS] {
-    if CUTS == 1 {
-        return [exp(weights[0].min(0.0)); CUTS];
+fn toss<S: Simd>(forest: &Forest, reflected: &mut [Lanes], random: &mut LaneRandom<S>) {
+    let giants = giants(forest, reflected.len(), Random(u64::from(random.bits()[0])));
+    let by_coin = (0..LANES).fold(0, |lanes, lane| lanes | u32::from(giants[lane].is_none()) << lane);
+    for coins in reflected.chunks_mut(2 * LANES) {
+        let bits = random.bits() & (by_coin << LANES | by_coin);
+        coins.copy_from_slice(&bytemuck::cast::<_, [Lanes; 2 * LANES]>(*bits)[..coins.len()]);
     }
-    let mut top = splat(weights[0].simd, 0.0);
-    for weight in weights {
-        top = top.max(weight);
+    for root in giants.into_iter().flatten() {
+        reflected[root as usize / LANES] |= 1 << (root as usize % LANES);
     }
-    let whole = exp(-top);
-    let mut total = whole;
-    for weight in &mut weights {
-        *weight = exp(*weight - top);
-        total += *weight;
-    }
-    for weight in &mut weights {
-        *weight /= total - weight.min(whole);
-    }
-    weights
+}
+
+/// For each lane, the root of the cluster that holds most of some random sites, if that is a fifth of them.
+fn giants(forest: &Forest, sites: usize, mut random: Random) -> [Option<u32>; LANES] {
+    let voters = [(); 15].map(|()| random.below(sites));
+    std::array::from_fn(|lane| {
+        let roots = voters.map(|site| forest.root(site, lane));
+        let votes = roots.map(|root| (roots.iter().filter(|&&other| other == root).count(), root));
+        votes.into_iter().max().filter(|&(count, _)| 5 * count >= voters.len()).map(|(_, root)| root)
+    })
 }

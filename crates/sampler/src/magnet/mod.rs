@@ -1,6 +1,7 @@
 //! Unit spins with H = Σ_bonds [Sᵢ·J·Sⱼ + K (Sᵢ·Sⱼ)²] + Σᵢ [Sᵢ·A·Sᵢ − h·Sᵢ].
 
 mod clusters;
+mod cuts;
 mod forest;
 mod heat_bath;
 mod local;
@@ -52,11 +53,11 @@ enum Collective {
 }
 
 impl Hamiltonian {
-    /// The sweeps of one Monte Carlo step, exact for the terms present.
-    pub fn step(&self) -> Vec<Sweep> {
+    /// The sweeps of one Monte Carlo step, exact for the terms present. Beside `moves`, Ising spins need fewer.
+    pub fn step(&self, moves: &[Move]) -> Vec<Sweep> {
         use Sweep::*;
         match (self.components, self.is_linear()) {
-            (1, _) => vec![HeatBath; 5],
+            (1, _) => vec![HeatBath; if moves.is_empty() { 5 } else { 2 }],
             (2, true) => vec![Nudge, Overrelaxation, Overrelaxation, Nudge, Overrelaxation, Overrelaxation],
             (_, true) => vec![HeatBath, Overrelaxation, Overrelaxation, Overrelaxation, Overrelaxation],
             (_, false) => vec![Nudge, Reflect, Nudge, Reflect, Flip],
