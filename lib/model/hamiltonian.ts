@@ -5,6 +5,8 @@ export interface Move {
   kind: "clusters" | "loops" | "rings";
   /** What it adds to the time of a step, relative to one of sweeps alone. */
   cost: number;
+  /** In the sampler's unit. Below this temperature sweeps cannot stand in for it, whatever a trial shows. */
+  neededBelow: number;
   table(): Native.MoveTable;
 }
 

@@ -12,7 +12,7 @@ const MOST_NEIGHBOURS = 18;
 
 /** What a move adds to the time of a step, as measured with nearest neighbours. */
 const COSTS = {
-  discrete: { clusters: 1.3, loops: 0.4, rings: 0.8 },
+  discrete: { clusters: 1.3, loops: 1, rings: 1.2 },
   continuous: { clusters: 0.75, loops: 0.85, rings: 1.5 },
 };
 
@@ -22,18 +22,35 @@ interface Clique {
   bonds: Coupling[][];
 }
 
+const strength = ({ J }: Coupling): number => m.largest(J.flat());
+
 export function movesOf({ lattice, dimension }: Space, magnet: Magnet): Move[] {
   if (magnet.bonds.length === 0) return [];
   const cliques = cliquesOf(lattice, magnet.bonds);
   const costs = dimension === 1 ? COSTS.discrete : COSTS.continuous;
-  const move = (kind: Move["kind"], mirror: number[][], units: Unit[]): Move => ({
+  const move = (kind: Move["kind"], mirror: number[][], units: Unit[], neededBelow = 0): Move => ({
     kind,
     cost: costs[kind],
+    neededBelow,
     table: () => ({ mirror, units: unitTable(lattice, units) }),
   });
   const moves = mirrorsOf(dimension, magnet).flatMap((mirror): Move[] => {
-    const loops = cliques.filter((clique) => isFrustrated(clique, mirror[0])).map(({ sites }) => sites);
-    return [...(loops.length > 0 ? [move("loops", mirror, loops)] : []), move("clusters", mirror, [])];
+    const frustrated = cliques.filter((clique) => isFrustrated(clique, mirror[0]));
+    const clusters = move("clusters", mirror, []);
+    if (frustrated.length === 0) return [clusters];
+    // Breaking a clique of Ising spins costs 4J. Once that is as rare as e^(−8), single flips keep the
+    // numbers of strings that wind around the lattice, too small a share of any variance for a trial to see.
+    const weakest = Math.min(...frustrated.flatMap(({ bonds }) => bonds.flat().map(strength)));
+    const neededBelow = dimension === 1 ? weakest / 2 / energyScale(magnet) : 0;
+    return [
+      move(
+        "loops",
+        mirror,
+        frustrated.map(({ sites }) => sites),
+        neededBelow,
+      ),
+      clusters,
+    ];
   });
   const rings = ringsOf(lattice, cliques);
   return rings.length > 0 ? [...moves, move("rings", [], rings)] : moves;
@@ -90,7 +107,6 @@ function cliquesOf(lattice: Lattice, bonds: Coupling[]): Clique[] {
       bond,
     ]),
   );
-  const strength = ({ J }: Coupling): number => m.largest(J.flat());
   const cliques: Clique[] = [];
   while (free.size > 0 && m.sum(cliques.map(({ sites }) => sites.length)) < 2 * lattice.basis.length) {
     const strongest = Math.max(...[...free.values()].map(strength));

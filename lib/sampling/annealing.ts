@@ -8,7 +8,7 @@ import type { Space } from "../study/space.ts";
 import { settleBranches } from "./branches.ts";
 import { type Chains, type Ensemble, MIXED, type Stretch } from "./chains.ts";
 import { type GroundStates, groundStatesOf } from "./ground-states.ts";
-import { chooseMoves, CLOSEST, delayOf } from "./moves.ts";
+import { chooseMoves, CLOSEST, delayOf, joinedMoves, neededMoves } from "./moves.ts";
 
 /** Each rung is this much colder than the last. The first is at 1. */
 const RATIO = Math.SQRT2;
@@ -110,12 +110,14 @@ export class Annealing {
       return this.#stay([name, moves, effort], { ...start, temperatures, state, moves }, stay);
     };
 
-    let seen = await attempt(start.moves, LEAST_STEPS);
+    const needed = neededMoves(this.#chains, temperature);
+    const inherited = joinedMoves(start.moves, needed);
+    let seen = await attempt(inherited, LEAST_STEPS);
     const isQuick = !seen.drifting && delayOf(seen.memory, seen.steps) < 2 * CLOSEST;
     // A rung also asks whether the moves that it came with are still needed.
-    if (isQuick && (kind === "point" || start.moves.length === 0)) return seen;
+    if (isQuick && (kind === "point" || inherited.length === needed.length)) return seen;
     const moves = await chooseMoves(this.#chains, name, seen.state, temperature);
-    const isSame = `${moves}` === `${start.moves}`;
+    const isSame = `${moves}` === `${inherited}`;
     if (isSame && isSettled(seen)) return seen;
     const earlier = start.memory < MIXED / 4 ? start.steps / 4 : start.steps;
     for (

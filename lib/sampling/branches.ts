@@ -8,7 +8,7 @@ import type { Space } from "../study/space.ts";
 import { type Branch, type Chains, type Ensemble, MIXED, type Stretch } from "./chains.ts";
 import { type GroundStates, orderedStarts } from "./ground-states.ts";
 import { type Chain, chainsIn, LANES, stateOf } from "./lanes.ts";
-import { isAlike, type Moments, OBSERVABLES } from "./series.ts";
+import { isAlike, isBelow, type Moments, OBSERVABLES } from "./series.ts";
 
 /** A branch whose ln Z is this far below another's has no share in any average. */
 const NEGLIGIBLE = 30;
@@ -97,11 +97,19 @@ async function withOrderedStarts(
 ): Promise<Member[][]> {
   const samples = orderedStarts(space, groundStates, cooled.temperatures[0]);
   if (!samples) return groupsOf(members, OBSERVABLES);
+  // Among degenerate states, a periodic one with no lower energy and the same |m| is one of the liquid's own.
+  const level = energyOf(members);
+  const isCrystal = (group: Member[]): boolean =>
+    groundStates.isDegenerate &&
+    !group.some(isCooled) &&
+    members.some(({ seen }) => isAlike(seen[1], group[0].seen[1])) &&
+    !isBelow(energyOf(group), level);
   const state = await chains.context.workers.startFrom(chains.system, samples);
   await chains.settle([name, "ordered"], state, cooled.temperatures, 16);
   for (let steps = 16; ; steps *= 2) {
     const { moments } = await chains.settle([name, "ordered", steps], state, cooled.temperatures, steps);
-    const groups = groupsOf([...members, ...membersOf("ordered", state, moments[0])], OBSERVABLES);
+    const ordered = membersOf("ordered", state, moments[0]);
+    const groups = groupsOf([...members, ...ordered], OBSERVABLES).filter((group) => !isCrystal(group));
     if (steps >= Math.max(LEAST_PATIENCE, cooled.steps / 2) || groups.every((group) => group.some(isCooled)))
       return groups;
   }

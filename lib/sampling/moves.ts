@@ -13,6 +13,12 @@ const PROMISING = 0.25;
 /** 2τ, in steps. Unlike the memory, it does not level off for chains that hardly move. */
 export const delayOf = (share: number, steps: number): number => (steps * share) / Math.max(1e-6, 1 - share);
 
+export const joinedMoves = (...lists: number[][]): number[] =>
+  [...new Set(lists.flat())].toSorted((a, b) => a - b);
+
+export const neededMoves = (chains: Chains, temperature: number): number[] =>
+  chains.offered().flatMap(({ neededBelow }, move) => (temperature < neededBelow ? [move] : []));
+
 /** The moves to use, by their places among those of the Hamiltonian. `state` is left as it is. */
 export async function chooseMoves(
   chains: Chains,
@@ -31,14 +37,15 @@ export async function chooseMoves(
   const timeOf = (moves: number[], delay: number): number =>
     Math.max(CLOSEST, delay) * (1 + sum(moves.map((move) => offered[move].cost)));
 
-  const plain = await run([], TRIAL);
+  let chosen = neededMoves(chains, temperature);
+  const plain = await run(chosen, TRIAL);
   const slowest = best(range(OBSERVABLES), (k) => memory(plain.moments[0][k]));
   const changeBy = async (moves: number[]): Promise<number> =>
     1 - memory((await run(moves, GLANCE, moves.length === 0)).moments[0][slowest]);
   const bySweeps = await changeBy([]);
-  let [chosen, least]: [number[], number] = [[], timeOf([], delayOf(plain.memory, TRIAL))];
-  for (const move of range(offered.length)) {
-    const moves = [...chosen, move];
+  let least = timeOf(chosen, delayOf(plain.memory, TRIAL));
+  for (const move of range(offered.length).filter((other) => !chosen.includes(other))) {
+    const moves = joinedMoves(chosen, [move]);
     if (timeOf(moves, 0) >= least || (await changeBy([move])) <= PROMISING * bySweeps) continue;
     const time = timeOf(moves, delayOf((await run(moves, TRIAL)).memory, TRIAL));
     if (process.env.DBG)

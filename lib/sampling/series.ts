@@ -68,14 +68,15 @@ export function isAlike(
   );
 }
 
+/** Whether `a` is lower than `b` by more than their error bars. */
+export const isBelow = (a: Estimate, b: Estimate): boolean =>
+  b.mean - a.mean > 3.5 * Math.hypot(a.error, b.error) + ROUNDING * Math.abs(b.mean);
+
 /** Whether the two halves of the series differ by more than their error bars. */
 export function drifts(chains: Float64Array[]): boolean {
   const half = chains[0].length / 2;
   const [early, late] = [0, half].map((start) =>
     estimate(chains.map((chain) => mean(chain.subarray(start, start + half)))),
   );
-  return (
-    Math.abs(early.mean - late.mean) >
-    3.5 * Math.hypot(early.error, late.error) + ROUNDING * Math.abs(late.mean)
-  );
+  return isBelow(early, late) || isBelow(late, early);
 }

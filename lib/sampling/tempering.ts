@@ -3,6 +3,7 @@ import { TksvmError } from "../core/errors.ts";
 import { mean, range } from "../core/numbers.ts";
 import type { Annealing } from "./annealing.ts";
 import { type Chains, type Ensemble, MIXED } from "./chains.ts";
+import { joinedMoves } from "./moves.ts";
 
 /**
  * With x² = Δβ ΔE between neighbours, Gaussian energies swap with the probability erfc(x/2).
@@ -32,7 +33,7 @@ export async function temper({
   steps: longest,
 }: Ladder): Promise<Ensemble> {
   const annealed = await chains.context.map(temperatures, chains.context.threads, (T) => annealing.at(T));
-  const moves = [...new Set(annealed.flatMap((ensemble) => ensemble.moves))].toSorted((a, b) => a - b);
+  const moves = joinedMoves(...annealed.map((ensemble) => ensemble.moves));
   let states = annealed.map(({ state }) => state);
   const length = states[0].length;
   for (let [round, steps] = [0, 64]; ; round++) {

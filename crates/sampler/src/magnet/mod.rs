@@ -53,11 +53,13 @@ enum Collective {
 }
 
 impl Hamiltonian {
-    /// The sweeps of one Monte Carlo step, exact for the terms present. Beside `moves`, Ising spins need fewer.
+    /// The sweeps of one Monte Carlo step, exact for the terms present. Beside clusters, Ising spins need fewer.
     pub fn step(&self, moves: &[Move]) -> Vec<Sweep> {
         use Sweep::*;
+        let has_clusters =
+            moves.iter().any(|kind| matches!(kind, Move::Clusters { cliques, .. } if cliques.is_empty()));
         match (self.components, self.is_linear()) {
-            (1, _) => vec![HeatBath; if moves.is_empty() { 5 } else { 2 }],
+            (1, _) => vec![HeatBath; if has_clusters { 2 } else { 5 }],
             (2, true) => vec![Nudge, Overrelaxation, Overrelaxation, Nudge, Overrelaxation, Overrelaxation],
             (_, true) => vec![HeatBath, Overrelaxation, Overrelaxation, Overrelaxation, Overrelaxation],
             (_, false) => vec![Nudge, Reflect, Nudge, Reflect, Flip],
