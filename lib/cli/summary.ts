@@ -56,12 +56,12 @@ function boundaryLines({ boundaries }: Results): string[] {
 function thermodynamicLines({ points }: Results): string[] {
   const shown = points.filter((_, k) => k % Math.ceil(points.length / 30) === 0);
   const rows = shown.map(
-    ({ parameters, energy, specificHeat, magnetization, susceptibility, diagnostics }) => [
+    ({ parameters, energy, specificHeat, magnetization, susceptibility, diagnostics, branches }) => [
       describePoint(parameters),
       ...[energy, specificHeat, magnetization, susceptibility].map((value) =>
         value ? `${rounded(value.mean, 7)} ± ${rounded(value.error, 1)}` : "",
       ),
-      diagnostics?.frozen ? "frozen" : "",
+      diagnostics?.frozen ? "frozen" : branches ? `${branches.length} branches` : "",
     ],
   );
   return columns([["", "energy", "specific heat", "|m|", "susceptibility", ""], ...rows]);

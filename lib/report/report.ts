@@ -21,6 +21,7 @@ import { sweepOf } from "./sweep-plots.ts";
 import {
   biasTable,
   boundaryTable,
+  branchTable,
   findingTable,
   pointTable,
   type Table,
@@ -65,7 +66,7 @@ async function evidence(results: Results, folder: string): Promise<Section[]> {
   const measured = {
     title: "The samples",
     wide: isSwept ? thermodynamics(results, sweep) : [],
-    tables: [pointTable(results), temperingTable(results)],
+    tables: [pointTable(results), branchTable(results), temperingTable(results)],
   };
   if (results.probes.length === 0) return [measured];
   const shapes = groupBy(results.probes, ({ name }) => name.replace(/-\d+$/, "")).map(([probe]) => probe);

@@ -104,10 +104,10 @@ export function weightTables({ probes }: Results): Table[] {
   });
 }
 
+const AVERAGES = ["energy", "specificHeat", "magnetization", "susceptibility"] as const;
+
 export function pointTable({ points, probes }: Results): Table {
-  const measured = (["energy", "specificHeat", "magnetization", "susceptibility"] as const).filter(
-    (key) => points[0][key],
-  );
+  const measured = AVERAGES.filter((key) => points[0][key]);
   const names = Object.keys(points[0].parameters);
   return {
     name: "points",
@@ -118,7 +118,7 @@ export function pointTable({ points, probes }: Results): Table {
       "phase",
       "samples",
       ...measured.flatMap((key) => [key, `${key} error`]),
-      ...(measured.length ? ["τ", "effective samples", "R̂", "frozen"] : []),
+      ...(measured.length ? ["τ", "effective samples", "R̂", "frozen", "moves"] : []),
       ...probes.map(({ name }) => `Fiedler ${name}`),
     ],
     rows: points.map(({ diagnostics, ...point }, k) => [
@@ -132,10 +132,29 @@ export function pointTable({ points, probes }: Results): Table {
             diagnostics.effectiveSamples,
             diagnostics.agreement,
             diagnostics.frozen ? "yes" : "no",
+            diagnostics.moves?.join(" ") ?? "",
           ]
         : []),
       ...probes.map(({ fiedler }) => fiedler[k]),
     ]),
+  };
+}
+
+export function branchTable({ points }: Results): Table {
+  const measured = ["weight" as const, ...AVERAGES.filter((key) => points[0][key])];
+  const names = Object.keys(points[0].parameters);
+  return {
+    name: "branches",
+    caption:
+      "Points with several states that the chains do not leave. The weights come from their free energies.",
+    header: [...names, "start", ...measured.flatMap((key) => [key, `${key} error`])],
+    rows: points.flatMap(({ parameters, branches = [] }) =>
+      branches.map((branch) => [
+        ...names.map((name) => parameters[name]),
+        branch.start,
+        ...measured.flatMap((key) => [branch[key]!.mean, branch[key]!.error]),
+      ]),
+    ),
   };
 }
 

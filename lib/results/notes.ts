@@ -1,5 +1,5 @@
 import { groupBy, range, rounded, sum } from "../core/numbers.ts";
-import type { Parameters } from "../study/expression.ts";
+import { describePoint, type Parameters } from "../study/expression.ts";
 import type { Results } from "./results.ts";
 
 /** The range of each parameter over some points. */
@@ -61,20 +61,39 @@ function surveyNotes({ survey, points, phases, study, space, probes }: Results):
   return notes.filter((note) => typeof note === "string");
 }
 
+/** A branch is worth naming if its weight could be this large. */
+const VISIBLE_WEIGHT = 0.01;
+
+/** Where the chains did not reach one equilibrium, or not by cooling. */
+function equilibriumNotes({ study, points }: Results): string[] {
+  const frozen = points.filter(({ diagnostics }) => diagnostics?.frozen);
+  const mend =
+    study.sampling.method === "annealing"
+      ? 'Raise sampling.steps, or try method = "tempering".'
+      : "Raise sampling.steps.";
+  const shared = points.filter(({ branches }) =>
+    branches?.slice(1).some(({ weight }) => weight.mean + 2 * weight.error > VISIBLE_WEIGHT),
+  );
+  const supercooled = points.filter(
+    (point) => point.branches?.[0].start === "ordered" && !shared.includes(point),
+  );
+  const branchesAt = ({ parameters, branches }: Results["points"][number]): string =>
+    `${describePoint(parameters)}: ${branches!.map(({ energy, weight }) => `E = ${rounded(energy.mean, 5)} with the weight ${weight.mean.toFixed(2)} ± ${weight.error.toFixed(2)}`).join(", and ")}`;
+  const notes = [
+    frozen.length > 0 &&
+      `The chains are frozen at ${frozen.length} of ${points.length} points (${extent(frozen)}): they disagree, so averages there rest on the cooling and may be out of equilibrium. ${mend}`,
+    supercooled.length > 0 &&
+      `Cooling ends in a metastable state at ${supercooled.length} of ${points.length} points (${extent(supercooled)}). An ordered state has the lower free energy, and was sampled instead.`,
+    shared.length > 0 &&
+      `Several states coexist at ${shared.length} of ${points.length} points, as at a first-order transition, and the averages there are weighted over them. At ${branchesAt(shared[0])}. The table of branches has them all.`,
+  ];
+  return notes.filter((note) => typeof note === "string");
+}
+
 /** What a reader should know before trusting the results. */
 export function notesOn(results: Results): string[] {
-  const { study, points, probes, tempering, survey } = results;
-  const notes = surveyNotes(results);
-  const frozen = points.filter(({ diagnostics }) => diagnostics?.frozen);
-  if (frozen.length > 0) {
-    const mend =
-      study.sampling.method === "annealing"
-        ? 'Raise sampling.steps, or try method = "tempering".'
-        : "Raise sampling.steps.";
-    notes.push(
-      `The chains are frozen at ${frozen.length} of ${points.length} points (${extent(frozen)}): they disagree, so averages there rest on the cooling and may be out of equilibrium. ${mend}`,
-    );
-  }
+  const { study, probes, tempering, survey } = results;
+  const notes = [...surveyNotes(results), ...equilibriumNotes(results)];
   if (tempering.length > 0) {
     const acceptance = tempering.flatMap((ladder) =>
       ladder.acceptance.map((share) => Math.round(100 * share)),

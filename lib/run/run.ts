@@ -94,12 +94,18 @@ async function inFolder(
     if (isDone) return readResults(folder.path);
     options.onEstimate?.(resources);
     await folder.begin();
+    const isSampled = !plan.study.data;
+    const isAfresh = isSampled && folder.hasOlderSamples;
     const results = await context.run(() => work(context, plan, folder));
+    if (isAfresh)
+      results.notes.push(
+        "This folder held samples of an older sampler, so all points were sampled afresh. The older files are still there.",
+      );
     for (const part of results.parts)
       if (existsSync(join(folder.path, samplePath(part)))) part.file = samplePath(part);
     await writeResults(folder, results);
     if (command === "run") await writeReport(folder, results, options);
-    await folder.finish(keyFor(command));
+    await folder.finish(keyFor(command), isSampled);
     return results;
   });
 }

@@ -6,8 +6,8 @@
 import { keyOf } from "../core/keys.ts";
 import type { Space } from "../study/space.ts";
 import { settleBranches } from "./branches.ts";
-import { type Chains, type Ensemble, MIXED, type Stretch } from "./chains.ts";
-import { type GroundStates, groundStatesOf } from "./ground-states.ts";
+import { type Chains, type Ensemble, MIXED, type Settled } from "./chains.ts";
+import { type CellState, groundStatesOf, orderedStarts } from "./ground-states.ts";
 import { chooseMoves, CLOSEST, delayOf, joinedMoves, neededMoves } from "./moves.ts";
 
 /** Each rung is this much colder than the last. The first is at 1. */
@@ -22,7 +22,6 @@ const rungAbove = (temperature: number): number =>
   Math.ceil(-Math.log(temperature) / Math.log(RATIO) - 1e-9) - 1;
 
 type Kind = "rung" | "point";
-type Settled = Ensemble & Pick<Stretch, "moments">;
 
 const isSettled = ({ memory, drifting }: Ensemble): boolean => memory <= MIXED && !drifting;
 
@@ -32,7 +31,7 @@ export class Annealing {
   readonly #key: string;
   readonly #steps: number;
   readonly #rungs = new Map<number, Promise<Ensemble>>();
-  #groundStates?: Promise<GroundStates>;
+  #groundStates?: Promise<CellState[]>;
 
   /** `key` names the Hamiltonian and the settings. A cooling takes at most `steps` steps. */
   constructor(chains: Chains, space: Space, key: string, steps: number) {
@@ -61,7 +60,8 @@ export class Annealing {
     return this.#chains.context.remember("chains", name, async () => {
       const above = rungAbove(temperature);
       const start = above >= 0 ? await this.#rung(above) : await this.#hot(temperature);
-      const { moments, ...cooled } = await this.#cool(name, kind, start, temperature);
+      const seen = await this.#cool(name, kind, start, temperature);
+      const { moments: _, ...cooled } = seen;
       if (process.env.DBG)
         console.log(
           kind,
@@ -78,11 +78,17 @@ export class Annealing {
         chains: this.#chains.using(cooled.moves),
         space: this.#space,
         name,
-        groundStates: await (this.#groundStates ??= groundStatesOf(this.#chains, this.#space, this.#key)),
+        temperature,
+        orderedStarts: async () =>
+          orderedStarts(
+            this.#space,
+            await (this.#groundStates ??= groundStatesOf(this.#chains, this.#space, this.#key)),
+            temperature,
+          ),
         steps: this.#steps,
         relax: (stretch: unknown[], state: Float32Array) => this.#relax(stretch, { ...cooled, state }),
       };
-      return settleBranches(contest, cooled, moments[0]);
+      return settleBranches(contest, seen);
     });
   }
 

@@ -43,6 +43,9 @@ export interface Stretch {
   roundTrips: number;
 }
 
+/** With what its last stretch measured. */
+export type Settled = Ensemble & Pick<Stretch, "moments">;
+
 /** Chains have mixed when they ran for ten autocorrelation times. */
 export const MIXED = 0.2;
 

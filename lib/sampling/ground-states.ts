@@ -11,7 +11,7 @@ const [COOLING, STEPS] = [[0.5, 0.01, 1e-5], 64];
 /** After that cooling, equal states agree this well in the energy, and in the moments. */
 const [SAME_ENERGY, SAME_MOMENT] = [1e-4, 0.03];
 
-interface CellState {
+export interface CellState {
   cell: number[];
   spins: Float32Array;
   energy: number;
@@ -19,20 +19,12 @@ interface CellState {
   moments: number[];
 }
 
-export interface GroundStates {
-  /** The distinct states that fit the lattice, the lowest first. */
-  states: CellState[];
-  /** Whether states that no symmetry relates share the lowest energy. */
-  isDegenerate: boolean;
-}
-
-/** Cubes, and rows along each axis for long spirals. Only those up to four cells wide need not fit. */
+/** Cubes, and rows along each axis for long spirals. */
 function cellsOf(lattice: Lattice): number[][] {
   const { size, basis } = lattice;
   const widest = (axis: number, period: number): number =>
     range(period + 1).findLast((p) => period % p === 0 && fitsAxis(lattice, axis, p))!;
   const cells = [
-    ...range(4).map((k) => size.map((length) => Math.min(length, k + 1))),
     ...range(16).map((k) => size.map((_, axis) => widest(axis, k + 1))),
     ...size.map((length, axis) => size.map((_, other) => (other === axis ? length : 1))),
   ];
@@ -43,7 +35,8 @@ function cellsOf(lattice: Lattice): number[][] {
     .toSorted((a, b) => product(a) - product(b));
 }
 
-export async function groundStatesOf(chains: Chains, space: Space, key: string): Promise<GroundStates> {
+/** The distinct states that the cells end in, the lowest first. */
+export async function groundStatesOf(chains: Chains, space: Space, key: string): Promise<CellState[]> {
   const { lattice } = space;
   const found: CellState[] = [];
   for (const cell of cellsOf(lattice)) {
@@ -69,12 +62,7 @@ export async function groundStatesOf(chains: Chains, space: Space, key: string):
         moments: moments.slice(0, 2).map(({ means }) => means[k]),
       });
   }
-  const fitting = found.filter(({ cell }) => cell.every((period, axis) => fitsAxis(lattice, axis, period)));
-  const [lowest, ...rest] = distinctStates(found);
-  return {
-    states: distinctStates(fitting),
-    isDegenerate: rest.some(({ energy }) => energy < lowest.energy + SAME_ENERGY),
-  };
+  return distinctStates(found);
 }
 
 /** By energy. Of those that are alike or tie, the one in the smallest cell comes first. */
@@ -97,7 +85,7 @@ const MOST_STARTS = 4;
 /** A pack of samples of the whole lattice: in turn, the lowest states that could have weight at this temperature. */
 export function orderedStarts(
   space: Space,
-  { states }: GroundStates,
+  states: CellState[],
   temperature: number,
 ): Float32Array | undefined {
   const [width, cells] = [sampleWidth(space), product(space.lattice.size)];

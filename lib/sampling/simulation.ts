@@ -12,11 +12,9 @@ import { sampleWidth, type Space } from "../study/space.ts";
 import { sweepPoints } from "../study/sweep.ts";
 import { draw, type Measurement, ROUNDS } from "./draw.ts";
 import { Line, type Ready } from "./line.ts";
-import type { Part, Source } from "./source.ts";
+import { type Part, SAMPLER_VERSION, type Source } from "./source.ts";
 import { type Thermodynamics, thermodynamicsOf } from "./thermodynamics.ts";
 
-/** Changes whenever the same settings would give other samples. */
-export const SAMPLER_VERSION = 2;
 /** Below this temperature, relative to the couplings, single precision loses the fluctuations. */
 const COLDEST = 1e-7;
 

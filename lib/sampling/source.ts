@@ -5,6 +5,9 @@ import type { Parameters } from "../study/expression.ts";
 import type { Space } from "../study/space.ts";
 import { MAX_POINTS } from "../study/sweep.ts";
 
+/** Changes whenever the same settings would give other samples. */
+export const SAMPLER_VERSION = 2;
+
 /** Samples of one point, by sample, site, vector and component. Valid until the next batch is asked for. */
 export interface Batch {
   point: number;

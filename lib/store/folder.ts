@@ -4,6 +4,7 @@ import { mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { addon, type Native } from "../core/addon.ts";
 import { TksvmError } from "../core/errors.ts";
+import { SAMPLER_VERSION } from "../sampling/source.ts";
 import { checkFormat, damaged, FORMAT, PARTIAL, unwritable, writeWhole } from "./files.ts";
 
 const [MANIFEST, LOCK] = ["tksvm.json", "tksvm.lock"];
@@ -21,6 +22,8 @@ const OUTPUTS = [
 
 interface Manifest {
   format: number;
+  /** The version of the sampler that last finished here. Version 1 did not say. */
+  sampler?: number;
   /** Names the settings whose outputs are complete. */
   finished?: string;
   /** The size of each output, by its path within the folder. */
@@ -46,7 +49,7 @@ export const isPredictionFolder = (path: string): boolean =>
 export class RunFolder {
   readonly path: string;
   readonly #lock: Native.FileLock;
-  #manifest: Manifest = { format: FORMAT, outputs: {} };
+  #manifest: Manifest = { format: FORMAT, sampler: SAMPLER_VERSION, outputs: {} };
   readonly #written: Record<string, number> = {};
 
   private constructor(path: string, lock: Native.FileLock) {
@@ -118,6 +121,12 @@ export class RunFolder {
     );
   }
 
+  /** Whether the samples that were drawn here so far come from an older sampler. */
+  get hasOlderSamples(): boolean {
+    const hasDrawn = ["samples", "cache/chains"].some((name) => existsSync(join(this.path, name)));
+    return hasDrawn && (this.#manifest.sampler ?? 1) < SAMPLER_VERSION;
+  }
+
   /** Declares that the outputs are about to change. */
   async begin(): Promise<void> {
     if (!this.#manifest.finished) return;
@@ -140,11 +149,12 @@ export class RunFolder {
   }
 
   /** Declares the outputs complete, and removes those of earlier settings. Samples are never removed. */
-  async finish(key: string | undefined): Promise<void> {
+  async finish(key: string | undefined, isSampled = false): Promise<void> {
     const isOutput = (name: string): boolean => OUTPUTS.includes(name.split("/")[0]) && !name.includes("..");
     for (const name of Object.keys(this.#manifest.outputs))
       if (!(name in this.#written) && isOutput(name)) await rm(join(this.path, name), { force: true });
-    this.#manifest = { format: FORMAT, finished: key, outputs: this.#written };
+    const sampler = isSampled ? SAMPLER_VERSION : this.#manifest.sampler;
+    this.#manifest = { format: FORMAT, sampler, finished: key, outputs: this.#written };
     await this.#save();
   }
 }
