@@ -6,7 +6,7 @@
 import { keyOf } from "../core/keys.ts";
 import type { Space } from "../study/space.ts";
 import { settleBranches } from "./branches.ts";
-import { type Chains, type Ensemble, MIXED, type Settled } from "./chains.ts";
+import { type Chains, type Ensemble, MIXED, type Settled, SOLID } from "./chains.ts";
 import { type CellState, groundStatesOf, orderedStarts } from "./ground-states.ts";
 import { chooseMoves, CLOSEST, delayOf, joinedMoves, neededMoves } from "./moves.ts";
 
@@ -15,8 +15,8 @@ const RATIO = Math.SQRT2;
 const LEAST_STEPS = 16;
 /** While an observable drifts, the chains wait up to this many times the stated steps. */
 const PATIENCE = 4;
-/** With more memory than this the chains are frozen solid, and only fast modes are left to relax. */
-const SOLID = 0.9;
+/** A short trial misses the slowest modes, so a delay of this share of the stated steps never mixes in them. */
+const HOPELESS = 1 / 16;
 
 const rungAbove = (temperature: number): number =>
   Math.ceil(-Math.log(temperature) / Math.log(RATIO) - 1e-9) - 1;
@@ -118,20 +118,20 @@ export class Annealing {
 
     const needed = neededMoves(this.#chains, temperature);
     const inherited = joinedMoves(start.moves, needed);
-    let seen = await attempt(inherited, LEAST_STEPS);
-    const isQuick = !seen.drifting && delayOf(seen.memory, seen.steps) < 2 * CLOSEST;
-    // A rung also asks whether the moves that it came with are still needed.
-    if (isQuick && (kind === "point" || inherited.length === needed.length)) return seen;
-    const moves = await chooseMoves(this.#chains, name, seen.state, temperature);
-    const isSame = `${moves}` === `${inherited}`;
-    if (isSame && isSettled(seen)) return seen;
-    const earlier = start.memory < MIXED / 4 ? start.steps / 4 : start.steps;
-    for (
-      let effort = isSame ? Math.max(4 * LEAST_STEPS, earlier) : isQuick ? LEAST_STEPS : 4 * LEAST_STEPS;
-      ;
-      effort *= 4
-    ) {
-      seen = await attempt(moves, Math.min(effort, cap));
+    const earlier = Math.max(4 * LEAST_STEPS, start.memory < MIXED / 4 ? start.steps / 4 : start.steps);
+    let [moves, effort] = [inherited, earlier];
+    // A point takes the word of a frozen rung that no move helps.
+    if (kind === "rung" || start.memory <= SOLID) {
+      const pilot = await attempt(inherited, LEAST_STEPS);
+      const isQuick = !pilot.drifting && delayOf(pilot.memory, pilot.steps) < 2 * CLOSEST;
+      // A rung also asks whether the moves that it came with are still needed.
+      if (isQuick && (kind === "point" || inherited.length === needed.length)) return pilot;
+      moves = await chooseMoves(this.#chains, name, pilot, this.#steps * HOPELESS);
+      if (`${moves}` !== `${inherited}`) effort = isQuick ? LEAST_STEPS : 4 * LEAST_STEPS;
+      else if (isSettled(pilot)) return pilot;
+    }
+    for (; ; effort *= 4) {
+      const seen = await attempt(moves, Math.min(effort, cap));
       if (effort >= cap || isSettled(seen)) return this.#outwait([name], seen);
     }
   }

@@ -3,7 +3,7 @@
  * start from ordered states, and where they stay apart, the free energies of the branches decide.
  */
 import { seedOf } from "../core/keys.ts";
-import { estimate, type Estimate, mean, range, sum } from "../core/numbers.ts";
+import { estimate, type Estimate, mean, sum } from "../core/numbers.ts";
 import { siteCount } from "../lattice/lattice.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
 import { type Branch, type Chains, type Ensemble, MIXED, type Settled } from "./chains.ts";
@@ -15,10 +15,10 @@ import { isAlike, isBelow } from "./series.ts";
 /** A branch whose ln Z is this far below another's has no share in any average. */
 const NEGLIGIBLE = 30;
 const MOST_BRANCHES = 4;
-/** The ordered starts have this many steps to melt in, and a rough free energy takes this many. */
+/** The ordered starts have at least this many steps to melt in, and a rough free energy takes this many. */
 const [PATIENCE, ROUGH] = [256, 64];
 /** Above this entropy per site frozen patterns are a liquid, which no crystal can be shown to outweigh. */
-const LIQUID = 0.08;
+const LIQUID = 0.05;
 
 export interface Contest {
   /** With the cooled chains' moves. */
@@ -43,15 +43,14 @@ interface Weighed {
 export async function settleBranches(contest: Contest, { moments, ...cooled }: Settled): Promise<Ensemble> {
   const members = membersOf("cooled", cooled.state, moments[0]);
   const isMixed = cooled.memory <= MIXED;
-  if (!isMixed && !contest.chains.hamiltonian.hasFreeEnergy) return cooled;
+  if (!isMixed && (!contest.chains.hamiltonian.hasFreeEnergy || (await isLiquid(contest, members))))
+    return cooled;
   const own = isMixed ? [members] : grouped(members).filter((group) => !isScattered(group));
-  if (own.every(({ length }) => length === 1)) {
-    const most = Math.max(NEGLIGIBLE, LIQUID * siteCount(contest.space.lattice));
-    if ((await hiddenEntropy(contest, members)) > most) return cooled;
-  }
 
   // One chain alone attests no state: a glass would give the same picture.
-  const attested = (await withOrderedStarts(contest, own)).filter(({ length }) => length > 1);
+  const attested = (
+    await withOrderedStarts(contest, own, isMixed ? Math.max(PATIENCE, cooled.steps) : PATIENCE)
+  ).filter(({ length }) => length > 1);
   const candidates = attested
     .toSorted((a, b) => Number(a.every(isCooled)) - Number(b.every(isCooled)) || b.length - a.length)
     .slice(0, MOST_BRANCHES);
@@ -69,44 +68,50 @@ export async function settleBranches(contest: Contest, { moments, ...cooled }: S
     : cooled;
 }
 
-/** The free energy is that of one frozen pattern. This bounds the logarithm of their number. */
-async function hiddenEntropy(
+/** The free energy is that of one frozen pattern. This bounds the logarithm of their number, as a few chains see it. */
+async function hiddenEntropies(
   { chains, space, name, temperature }: Contest,
   members: Member[],
-): Promise<number> {
+): Promise<number[]> {
+  const byEnergy = members.toSorted((a, b) => a.seen[0].mean - b.seen[0].mean);
+  const chosen = [0, members.length >> 1, members.length - 1].map((place) => byEnergy[place]);
   const width = sampleWidth(space);
   const samples = new Float32Array(LANES * width);
   await chains.advance(
     [name, "patterns"],
-    stateOf(members, LANES),
+    stateOf(chosen, LANES),
     { temperatures: [temperature], interval: 1, measurements: 1, sampled: [0] },
     samples,
   );
-  return 2 * mean(range(4).map((k) => modesOf(space.lattice, samples.subarray(k * width, (k + 1) * width))));
+  return chosen.map((_, k) => 2 * modesOf(space.lattice, samples.subarray(k * width, (k + 1) * width)));
 }
 
+const isLiquid = async (contest: Contest, members: Member[]): Promise<boolean> =>
+  Math.min(...(await hiddenEntropies(contest, members))) >
+  Math.max(NEGLIGIBLE, LIQUID * siteCount(contest.space.lattice));
+
 /** The groups with the ordered starts among them, once these have melted or have had the time to. */
-async function withOrderedStarts(contest: Contest, own: Member[][]): Promise<Member[][]> {
+async function withOrderedStarts(contest: Contest, own: Member[][], patience: number): Promise<Member[][]> {
   const { chains, name, temperature } = contest;
   const samples = await contest.orderedStarts();
   if (!samples) return own;
-  // With the same |m| as a cooled state and no lower energy, a periodic state is one of that liquid's own.
-  const addsNothing = (group: Member[]): boolean =>
-    !group.some(isCooled) &&
-    own.some(
-      (other) =>
-        other.length > LANES &&
-        isAlike(other[0].seen[1], group[0].seen[1]) &&
-        !isBelow(energyOf(group), energyOf(other)),
-    );
+  // A periodic state with the |m| of the cooled chains is one of their own if its energy is no lower,
+  // or, against the entropy of a liquid, lower by less than the energy fluctuates.
+  let liquid: Promise<boolean> | undefined;
+  const addsNothing = async (group: Member[]): Promise<boolean> => {
+    const main = own.find(({ length }) => 2 * length > chains.count);
+    if (!main || group.some(isCooled) || !isAlike(main[0].seen[1], group[0].seen[1])) return false;
+    if (!isBelow(energyOf(group), energyOf(main))) return true;
+    return isAlike(main[0].seen[0], group[0].seen[0]) && (liquid ??= isLiquid(contest, main));
+  };
   const state = await chains.context.workers.startFrom(chains.system, samples);
   await chains.settle([name, "ordered"], state, [temperature], 16);
   for (let steps = 16; ; steps *= 2) {
     const { moments } = await chains.settle([name, "ordered", steps], state, [temperature], steps);
-    const groups = grouped(membersOf("ordered", state, moments[0]), own).filter(
-      (group) => !addsNothing(group),
-    );
-    if (steps >= PATIENCE || groups.every((group) => group.some(isCooled))) return groups;
+    const groups: Member[][] = [];
+    for (const group of grouped(membersOf("ordered", state, moments[0]), own))
+      if (!(await addsNothing(group))) groups.push(group);
+    if (steps >= patience || groups.every((group) => group.some(isCooled))) return groups;
   }
 }
 
@@ -138,7 +143,7 @@ async function integrate(
 async function weigh(contest: Contest, groups: Member[][], stray: Member[]): Promise<Weighed[] | undefined> {
   const { context } = contest.chains;
   const all = stray.length > 0 ? [...groups, stray] : groups;
-  const hidden = [...groups.map(() => 0), stray.length > 0 ? await hiddenEntropy(contest, stray) : 0];
+  const hidden = [...groups.map(() => 0), stray.length > 0 ? mean(await hiddenEntropies(contest, stray)) : 0];
   const rough = await context.map(all, context.threads, (group, k) => integrate(contest, group, k, ROUGH));
   const [lower, upper] = [-1, 1].map((side) =>
     rough.map((log, k) => log.mean + hidden[k] + side * log.margin),

@@ -2,7 +2,7 @@
 import { seedOf } from "../core/keys.ts";
 import { range, sum } from "../core/numbers.ts";
 import type { Move } from "../model/hamiltonian.ts";
-import type { Branch, Stretch } from "./chains.ts";
+import { type Branch, SOLID, type Stretch } from "./chains.ts";
 import type { Ready } from "./line.ts";
 import { CLOSEST } from "./moves.ts";
 import { joined, type Moments, OBSERVABLES } from "./series.ts";
@@ -10,8 +10,6 @@ import { type Batch, BATCH_NUMBERS } from "./source.ts";
 
 /** A block runs every chain for this many strides, however many samples are kept. */
 export const ROUNDS = 32;
-/** With more memory than this, running longer between samples hardly helps. */
-const STUCK = 0.6;
 /** Steps × numbers in a sample. A block this short costs little more than starting it, and on a small lattice it sees rare excitations. */
 const LEAST_WORK = 2 ** 14;
 
@@ -43,7 +41,7 @@ export async function* draw(block: Block): AsyncGenerator<Batch, Measurement> {
   let last = -1;
   const places = block.temperatures.map((T) => (last = temperatures.indexOf(T, last + 1)));
   // Samples lie 1.5 × 2τ apart.
-  const apart = Math.min(1.5 * memory * ensemble.steps, block.longestStride / (memory > STUCK ? 8 : 1));
+  const apart = Math.min(1.5 * memory * ensemble.steps, block.longestStride / (memory > SOLID ? 8 : 1));
   // Measuring costs little beside a step with moves, and much beside one without.
   const interval =
     ensemble.moves.length > 0 && apart <= 8 ? 1 : apart > 8 && temperatures.length === 1 ? 4 : 2;
