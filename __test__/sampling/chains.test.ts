@@ -65,27 +65,38 @@ test("the Kitaev model approaches −|K|/2", async (t) => {
   near(t, energy.mean + 1, 0.004 * 0.75, 0.0005);
 });
 
-test("cold spin ice is marked frozen, and warm spin ice is not", async (t) => {
-  const model = { spin: "ising", exchange: heisenberg.exchange };
-  const [cold, warm] = await simulate({
-    lattice: { name: "pyrochlore", size: 3 },
-    model,
-    sweep: { T: [0.1, 2] },
-    sampling: { samples: 500 },
-  });
-  t.like(cold.diagnostics, { frozen: true });
-  t.true(cold.diagnostics.effectiveSamples < 50 && cold.diagnostics.agreement > 2);
-  t.like(warm.diagnostics, { frozen: false });
-  t.true(warm.diagnostics.effectiveSamples > 300);
+test("chains that freeze into different states are marked, and symmetry-related domains are not", async (t) => {
+  const [glass] = await simulate({ ...kagome, sweep: { T: 1e-5 }, sampling: { samples: 500, steps: 256 } });
+  t.like(glass.diagnostics, { frozen: true });
+  t.true(glass.diagnostics.effectiveSamples < 100 && glass.diagnostics.agreement > 2);
+  // Stripes along x or y, and 120° order of either chirality.
+  for (const [name, size, spin, exchange] of [
+    [
+      "square",
+      10,
+      "ising",
+      [
+        { neighbor: 1, J: -1 },
+        { neighbor: 2, J: 1 },
+      ],
+    ],
+    ["triangular", 15, "xy", heisenberg.exchange],
+  ]) {
+    const [{ diagnostics }] = await simulate({
+      lattice: { name, size },
+      model: { spin, exchange },
+      sweep: { T: 0.1 },
+    });
+    t.true(!diagnostics.frozen && diagnostics.effectiveSamples > 500, name);
+  }
 });
 
-test("the chains work longer at a critical point", async (t) => {
-  const model = { spin: "ising", exchange: [{ neighbor: 1, J: -1 }] };
-  const [critical, hot] = await simulate({
-    lattice: { name: "square", size: 24 },
-    model,
-    sweep: { T: [2.3, 5] },
+test("the chains work longer where they are slower", async (t) => {
+  const [cold, hot] = await simulate({
+    ...kagome,
+    lattice: { name: "kagome", size: 12 },
+    sweep: { T: [0.008, 1] },
   });
-  t.true(critical.diagnostics.autocorrelationTime > 5 * hot.diagnostics.autocorrelationTime);
-  t.true(critical.diagnostics.effectiveSamples > 500);
+  t.true(cold.diagnostics.autocorrelationTime > 5 * hot.diagnostics.autocorrelationTime);
+  t.true(cold.diagnostics.effectiveSamples > 400);
 });

@@ -125,14 +125,16 @@ test("a folder of format 1 opens whole", async (t) => {
     ["I", "II"],
   );
 
-  const [before, stages] = [stamps(out), []];
-  const again = await run(
-    { ...stored.study, graph: { rho_c: 2 } },
-    { out, onProgress: ({ stage }) => stages.push(stage) },
-  );
-  t.deepEqual([again.points, stamps(out)], [stored.points, before]);
-  t.false(stages.includes("sampling"));
-  near(t, again.probes[0].pairs[0].rho, stored.probes[0].pairs[0].rho, 1e-3);
+  const [before, asData] = [stamps(out), await analyze({ ...unswept, data: { path: out } })];
+  near(t, asData.probes[0].pairs[0].rho, stored.probes[0].pairs[0].rho, 1e-3);
+
+  // Its samples come from an older sampler, so a run draws new ones beside them, and says so once.
+  const isAfresh = ({ notes }) => notes.some((note) => /older sampler.*sampled afresh/.test(note));
+  const again = await run(stored.study, { out });
+  t.true(isAfresh(again) && before.every((stamp) => stamps(out).includes(stamp)));
+  t.is(stamps(out).length, 2 * before.length);
+  t.deepEqual(numbers(again), numbers(await analyze(stored.study)));
+  t.false(isAfresh(await run({ ...stored.study, graph: { rho_c: 2 } }, { out })));
 });
 
 test("a dry run states its needs and writes nothing; what cannot fit is refused", async (t) => {

@@ -2,6 +2,7 @@
 import { tally } from "./checks.ts";
 import { clusterChecks } from "./clusters.ts";
 import { coefficientChecks } from "./coefficients.ts";
+import { equilibriumChecks } from "./equilibrium.ts";
 import { gaugeChecks } from "./gauge.ts";
 import { phaseChecks } from "./phases.ts";
 import { samplerChecks } from "./sampler.ts";
@@ -10,6 +11,7 @@ import { unaidedChecks } from "./unaided.ts";
 const checks = {
   ...clusterChecks,
   ...samplerChecks,
+  ...equilibriumChecks,
   ...phaseChecks,
   ...gaugeChecks,
   ...unaidedChecks,

@@ -26,6 +26,8 @@ pub struct Record {
     /// Swaps made between neighbouring temperatures, over all chains.
     pub swaps: Vec<u32>,
     pub round_trips: u32,
+    /// The least energy that a flip of an Ising spin costs at the end, or 0 for continuous spins.
+    pub gap: f64,
 }
 
 /// See `Weight` in the sampler crate.
@@ -135,6 +137,7 @@ impl Workers {
                     .map(|k| records.iter().map(|record| record.swaps[k]).sum())
                     .collect(),
                 round_trips: records.iter().map(|record| record.round_trips).sum(),
+                gap: records.iter().map(|record| f64::from(record.gap)).fold(f64::INFINITY, f64::min),
             })
         })
     }

@@ -190,11 +190,13 @@ export function magnetTable(
     couplings: Float64Array.from(inUnits(magnet.bonds.flatMap(({ J, K }) => [...J.flat(), K]))),
     anisotropy: Float64Array.from(m.largest(anisotropy) > 0 ? inUnits(anisotropy) : []),
     field: inUnits(magnet.field),
-    partitions: [2, 3].map((period) =>
-      sitesWithin(
-        lattice,
-        lattice.size.map((_, axis) => (fitsAxis(lattice, axis, period) ? period : 1)),
-      ),
-    ),
+    partitions: shortPeriods(lattice).map((periods) => sitesWithin(lattice, periods)),
   };
+}
+
+/** Blocks of two and of three cells, where they fit. Every symmetry maps such a superlattice onto itself. */
+function shortPeriods(lattice: Lattice): number[][] {
+  return [2, 3].map((period) =>
+    lattice.size.map((_, axis) => (fitsAxis(lattice, axis, period) ? period : 1)),
+  );
 }

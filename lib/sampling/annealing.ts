@@ -94,7 +94,7 @@ export class Annealing {
 
   async #hot(temperature: number): Promise<Ensemble> {
     const state = await this.#chains.hotStart(this.#key);
-    return { temperatures: [temperature], state, moves: [], steps: 0, memory: 0, drifting: false };
+    return { temperatures: [temperature], state, moves: [], steps: 0, memory: 0, drifting: false, gap: 0 };
   }
 
   /** Cools again from the start, four times slower, until the chains mix: waiting heals no defect.
@@ -105,10 +105,10 @@ export class Annealing {
     const cap = Math.max(LEAST_STEPS, start.memory > SOLID ? this.#steps / 8 : this.#steps);
     const attempt = async (moves: number[], effort: number): Promise<Settled> => {
       const [chains, state] = [this.#chains.using(moves), start.state.slice()];
-      await chains.settle(
+      await chains.cool(
         [name, moves, effort],
         state,
-        temperatures,
+        temperature,
         Math.max(LEAST_STEPS, effort * share),
         cooling,
       );
@@ -153,9 +153,9 @@ export class Annealing {
 
   /** Advances the ensemble's state in place. */
   async #stay(name: unknown[], { temperatures, state, moves }: Ensemble, steps: number): Promise<Settled> {
-    const { moments, memory, drifting } = await this.#chains
+    const { moments, memory, drifting, gap } = await this.#chains
       .using(moves)
       .settle([...name, steps], state, temperatures, steps);
-    return { temperatures, state, moves, steps, memory, drifting, moments };
+    return { temperatures, state, moves, steps, memory, drifting, gap, moments };
   }
 }

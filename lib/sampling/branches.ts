@@ -105,7 +105,7 @@ async function withOrderedStarts(contest: Contest, own: Member[][], patience: nu
     return isAlike(main[0].seen[0], group[0].seen[0]) && (liquid ??= isLiquid(contest, main));
   };
   const state = await chains.context.workers.startFrom(chains.system, samples);
-  await chains.settle([name, "ordered"], state, [temperature], 16);
+  await chains.cool([name, "ordered"], state, temperature, 16, 1);
   for (let steps = 16; ; steps *= 2) {
     const { moments } = await chains.settle([name, "ordered", steps], state, [temperature], steps);
     const groups: Member[][] = [];

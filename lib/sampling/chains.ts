@@ -30,6 +30,7 @@ export interface Ensemble {
   memory: number;
   /** Whether an observable was still changing. */
   drifting: boolean;
+  gap: Stretch["gap"];
   /** If there are several; the heaviest first. */
   branches?: Branch[];
 }
@@ -39,6 +40,8 @@ export interface Stretch {
   moments: Moments[][];
   memory: number;
   drifting: boolean;
+  /** The least energy that one flip costs in a typical chain. It is 0 for continuous spins. */
+  gap: number;
   swaps: number[];
   roundTrips: number;
 }
@@ -130,7 +133,7 @@ export class Chains {
   ): Promise<Stretch> {
     const split = this.context.threads > this.count / LANES;
     const defaults = { cooling: 1, tune: false, sampled: [], stride: 1, seed: seedOf(name), split };
-    const { series, swaps, roundTrips } = await this.context.workers.advance(
+    const { series, gap, swaps, roundTrips } = await this.context.workers.advance(
       this.system,
       { ...defaults, ...schedule },
       state,
@@ -139,24 +142,34 @@ export class Chains {
     const observed = splitSeries(series, schedule.temperatures.length, schedule.measurements);
     const moments = observed.map((observables) => observables.map(momentsOf));
     const drifting = schedule.measurements % 2 === 0 && observed.flat().some(drifts);
-    return { moments, memory: Math.max(...moments.flat().map(memory)), drifting, swaps, roundTrips };
+    return { moments, memory: Math.max(...moments.flat().map(memory)), drifting, gap, swaps, roundTrips };
   }
 
-  /** Equilibrates for `steps` steps, cooling by the factor `cooling` on the way. */
-  settle(
+  /** Cools by the factor `cooling` down to `temperature`. */
+  async cool(
     name: unknown[],
     state: Float32Array,
-    temperatures: number[],
+    temperature: number,
     steps: number,
-    cooling = 1,
-  ): Promise<Stretch> {
+    cooling: number,
+  ): Promise<void> {
+    await this.advance(name, state, {
+      temperatures: [temperature],
+      interval: Math.ceil(steps),
+      measurements: 1,
+      cooling,
+      tune: true,
+    });
+  }
+
+  /** Equilibrates for `steps` steps. */
+  settle(name: unknown[], state: Float32Array, temperatures: number[], steps: number): Promise<Stretch> {
     // Tempering swaps at each measurement, so it measures often.
     const interval = Math.min(Math.ceil(steps / 64), temperatures.length > 1 ? 2 : 16);
     return this.advance(name, state, {
       temperatures,
       interval,
       measurements: 2 * Math.ceil(steps / interval / 2),
-      cooling,
       tune: true,
     });
   }

@@ -10,8 +10,8 @@ import { type Batch, BATCH_NUMBERS } from "./source.ts";
 
 /** A block runs every chain for this many strides, however many samples are kept. */
 export const ROUNDS = 32;
-/** Steps × numbers in a sample. A block this short costs little more than starting it, and on a small lattice it sees rare excitations. */
-const LEAST_WORK = 2 ** 14;
+/** Where excitations are rare, a block runs until it can expect this many, if that takes no more than so many spin steps. */
+const [EVENTS, AFFORDABLE] = [100, 2 ** 17];
 
 export interface Block extends Ready {
   name: string;
@@ -30,6 +30,7 @@ export interface Measurement {
   moments: Moments[][];
   steps: number;
   drifting: boolean;
+  gap: Stretch["gap"];
   moves: Move["kind"][];
   branches?: Branch[];
   ladder?: { temperatures: number[]; acceptance: number[]; roundTrips: number };
@@ -45,7 +46,9 @@ export async function* draw(block: Block): AsyncGenerator<Batch, Measurement> {
   // Measuring costs little beside a step with moves, and much beside one without.
   const interval =
     ensemble.moves.length > 0 && apart <= 8 ? 1 : apart > 8 && temperatures.length === 1 ? 4 : 2;
-  const stride = Math.round(Math.max(CLOSEST, apart, LEAST_WORK / (ROUNDS * width)) / interval);
+  const forEvents = (EVENTS * interval * Math.exp(ensemble.gap / temperatures.at(-1)!)) / chains.count;
+  const work = forEvents < 10 * EVENTS * AFFORDABLE ? Math.min(forEvents, AFFORDABLE) : 0;
+  const stride = Math.round(Math.max(CLOSEST, apart, work / (ROUNDS * width)) / interval);
   const fitting = BATCH_NUMBERS / (points.length * chains.count * width);
   const rounds = Math.min(ROUNDS, 2 ** Math.max(0, Math.floor(Math.log2(fitting))));
   const perCall = rounds * chains.count;
@@ -82,6 +85,7 @@ export async function* draw(block: Block): AsyncGenerator<Batch, Measurement> {
     ),
     steps: ROUNDS * stride * interval,
     drifting: ensemble.drifting,
+    gap: Math.min(ensemble.gap, ...stretches.map(({ gap }) => gap)),
     moves: [...new Set(ensemble.moves.map((move) => chains.offered()[move].kind))],
     branches: ensemble.branches,
     ladder: temperatures.length > 1 ? ladder : undefined,

@@ -45,13 +45,7 @@ export async function groundStatesOf(chains: Chains, space: Space, key: string):
     const width = (sampleWidth(space) / product(lattice.size)) * product(cell);
     const [state, samples] = [await small.hotStart(key, LANES), new Float32Array(LANES * width)];
     for (const k of [1, 2])
-      await small.advance([key, cell, k], state, {
-        temperatures: [COOLING[k]],
-        cooling: COOLING[k - 1] / COOLING[k],
-        interval: 4,
-        measurements: STEPS / 4,
-        tune: true,
-      });
+      await small.cool([key, cell, k], state, COOLING[k], STEPS, COOLING[k - 1] / COOLING[k]);
     const last = { temperatures: COOLING.slice(-1), interval: 4, measurements: 1, sampled: [0] };
     const [energy, ...moments] = (await small.advance([key, cell], state, last, samples)).moments[0];
     for (const k of range(LANES))

@@ -1,5 +1,5 @@
 /** How much entropy can hide in the choice among frozen patterns. */
-import { dot, mean, product, range, sum } from "../core/numbers.ts";
+import { range, sum } from "../core/numbers.ts";
 import { cellsOf, periodicCell, type Lattice, siteAt } from "../lattice/lattice.ts";
 
 const TRANSLATIONS = 96;
@@ -12,24 +12,19 @@ const TRANSLATIONS = 96;
 export function modesOf(lattice: Lattice, sample: Float32Array): number {
   const [cells, torus] = [cellsOf(lattice.size), periodicCell(lattice, lattice.size)];
   const [width, sites] = [sample.length / cells.length, cells.length * lattice.basis.length];
-  const uniform = range(width).map((k) => mean(range(cells.length).map((cell) => sample[cell * width + k])));
+  const uniform = new Float64Array(width);
+  for (let k = 0; k < sample.length; k++) uniform[k % width] += sample[k] / cells.length;
   const varying = sample.map((x, k) => x - uniform[k % width]);
   const line = width * lattice.size[0];
-  const starts = range(product(lattice.size.slice(1))).map((k) => cells[k * lattice.size[0]]);
-  const correlation = ([dx, ...rest]: number[]): number =>
-    sum(
-      starts.map((cell, k) => {
-        const [from, cut] = [
-          (siteAt(torus, cell, [0, ...rest], 0) / lattice.basis.length) * width,
-          dx * width,
-        ];
-        const [own, other] = [
-          varying.subarray(k * line, (k + 1) * line),
-          varying.subarray(from, from + line),
-        ];
-        return dot(own.subarray(0, line - cut), other.subarray(cut)) + dot(own.subarray(line - cut), other);
-      }),
-    ) / sites;
+  const correlation = ([dx, ...rest]: number[]): number => {
+    let total = 0;
+    for (let start = 0; start < sample.length; start += line) {
+      const from = (siteAt(torus, cells[start / width], [0, ...rest], 0) / lattice.basis.length) * width;
+      for (let k = 0, other = dx * width; k < line; k++, other = other + 1 < line ? other + 1 : 0)
+        total += varying[start + k] * varying[from + other];
+    }
+    return total / sites;
+  };
   // Multiples of an irrational number spread the translations evenly.
   const shifts =
     cells.length <= TRANSLATIONS

@@ -163,8 +163,8 @@ export class Simulation implements Source {
         scale,
         sites: siteCount(this.space.lattice),
         samples: this.#settings.samples,
-        spin: this.space.vectors > 1 ? "triad" : this.space.dimension === 1 ? "discrete" : "continuous",
-      } as const;
+        isMagnet: this.space.vectors === 1,
+      };
       for (const [place, point] of points.entries())
         thermodynamics[point] = thermodynamicsOf(blocks, {
           ...conditions,

@@ -44,7 +44,7 @@ export async function temper({
       );
     const state = new Float32Array(states.length * length);
     states.forEach((one, index) => state.set(one, index * length));
-    const { moments, memory, drifting } = await chains
+    const { moments, memory, drifting, gap } = await chains
       .using(moves)
       .settle([name, round], state, temperatures, steps);
     states = states.map((_, index) => state.subarray(index * length, (index + 1) * length));
@@ -61,6 +61,6 @@ export async function temper({
       );
     } else if (steps < longest && (steps < 256 || memory > MIXED || drifting))
       steps = Math.min(4 * steps, longest);
-    else return { temperatures, state, moves, steps, memory, drifting };
+    else return { temperatures, state, moves, steps, memory, drifting, gap };
   }
 }

@@ -50,44 +50,44 @@ interface Conditions {
   scale: number;
   sites: number;
   samples: number;
-  spin: "discrete" | "continuous" | "triad";
+  isMagnet: boolean;
 }
 
 /** The mean of an observable, and its variance. */
 type Spread = [mean: Estimate, variance: Estimate];
 
-/**
- * Discrete spins can rest in a ground state for a whole run. Excitations of the size `jump` that came
- * about once, or could have, then set the errors: they add half an event, and never less than one.
- */
-function withRareEvents([centre, variance]: Spread, jump: number, measurements: number): Spread {
-  const widened = ({ mean, error }: Estimate, event: number): Estimate => ({
-    mean,
-    error: Math.max(event, Math.hypot(error, event * Math.SQRT1_2)),
-  });
-  return [widened(centre, jump / measurements), widened(variance, jump ** 2 / measurements)];
-}
+/** The couplings are rounded to single precision. */
+const PRECISION = 2 ** -24;
 
-/** The spreads of the energy and of |m|. */
-function spreadsOf(observed: Moments[], { temperature, scale, sites, spin }: Conditions): Spread[] {
+/**
+ * The spreads of the energy and of |m|. Ising spins can rest in a ground state for a whole run, so their
+ * errors also hold one more excitation than was seen, or as much of one as the gap lets us expect.
+ */
+function spreadsOf(observed: Moments[], gap: number, { temperature, scale, sites }: Conditions): Spread[] {
   const spreads = observed
     .slice(0, 2)
     .map((moments): Spread => [estimate(moments.means), fluctuation(moments)]);
-  if (spin !== "discrete") return spreads;
-  const measurements = observed[0].length * observed[0].means.length;
+  if (gap === 0) return spreads;
+  const [measurements, T] = [observed[0].length * observed[0].means.length, temperature / scale];
   // An excitation of the energy Δ is seen n N e^(−Δ/T) times, so the largest that shows has Δ = T ln(n N).
-  const jumps = [(temperature / scale) * Math.log(measurements * sites), 2];
-  const [energy, magnetization] = spreads.map((spread, k) =>
-    withRareEvents(spread, jumps[k] / sites, measurements),
+  const largest = T * Math.log(measurements * sites);
+  const events = Math.min(1, Math.exp((largest - gap) / T));
+  return [Math.max(gap, largest) / sites, 2 / sites].map(
+    (jump, k) =>
+      spreads[k].map(({ mean, error }, moment) => ({
+        mean,
+        error: Math.hypot(
+          error,
+          (jump ** (moment + 1) * Math.sqrt(events)) / measurements,
+          PRECISION ** (moment + 1),
+        ),
+      })) as Spread,
   );
-  // The couplings are rounded to single precision.
-  energy[0].error = Math.hypot(energy[0].error, 2 ** -24 * energy[0].mean);
-  return [energy, magnetization];
 }
 
 function averagesOf(
   [energy, magnetization]: Spread[],
-  { temperature, scale, sites, spin }: Conditions,
+  { temperature, scale, sites, isMagnet }: Conditions,
 ): Averages {
   const times = ({ mean, error }: Estimate, factor: number): Estimate => ({
     mean: mean * factor,
@@ -96,7 +96,7 @@ function averagesOf(
   return {
     energy: times(energy[0], scale),
     specificHeat: times(energy[1], sites * (scale / temperature) ** 2),
-    ...(spin !== "triad" && {
+    ...(isMagnet && {
       magnetization: magnetization[0],
       susceptibility: times(magnetization[1], sites / temperature),
     }),
@@ -135,7 +135,7 @@ function mixture(logWeights: Estimate[], spreads: Spread[]): Spread {
 }
 
 export function thermodynamicsOf(blocks: Measurement[], conditions: Conditions): Thermodynamics {
-  const [{ steps, drifting, moves, branches }, { place, samples }] = [blocks[0], conditions];
+  const [{ steps, drifting, gap, moves, branches }, { place, samples }] = [blocks[0], conditions];
   const drawn = range(OBSERVABLES).map((k) => joined(blocks.map(({ moments }) => moments[place][k])));
   const chains = drawn[0].means.length;
   // The first chains are those of the heaviest branch.
@@ -153,11 +153,11 @@ export function thermodynamicsOf(blocks: Measurement[], conditions: Conditions):
     frozen: agreement > FROZEN_ABOVE || drifting,
     moves,
   };
-  if (!branches) return { ...averagesOf(spreadsOf(drawn, conditions), conditions), diagnostics };
+  if (!branches) return { ...averagesOf(spreadsOf(drawn, gap, conditions), conditions), diagnostics };
 
   const logWeights = branches.map(({ logWeight }) => logWeight);
   const spreads = branches.map((branch) =>
-    spreadsOf(branch.chains === chains ? drawn : branch.moments, conditions),
+    spreadsOf(branch.chains === chains ? drawn : branch.moments, gap, conditions),
   );
   return {
     ...averagesOf(

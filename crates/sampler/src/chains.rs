@@ -1,6 +1,6 @@
 //! Runs packs of chains through a schedule: cooling, measuring, tempering and taking samples.
 
-use crate::{OBSERVABLES, Observables, Pack, System, tempering::Ladder};
+use crate::{Observables, Pack, System, tempering::Ladder};
 use rayon::prelude::*;
 use tksvm_simd::*;
 
@@ -60,6 +60,8 @@ pub struct Record {
     pub series: Vec<Observables>,
     pub swaps: Vec<u32>,
     pub round_trips: u32,
+    /// See [`System::gap`]; at the end, and the least of all temperatures.
+    pub gap: f32,
 }
 
 /// The stored form of `packs` packs at infinite temperature.
@@ -131,10 +133,8 @@ fn run_ladder(
     let mut snapshot = vec![Row::default(); system.sites() * system.components()];
     let mut series = Vec::new();
     for measurement in 1..=schedule.measurements {
-        let warmth = schedule.cooling.powf(1.0 - measurement as f64 / schedule.measurements as f64);
-        let evolve = |(pack, temperature): (&mut Pack, &f64)| {
-            pack.temperature = (temperature * warmth) as f32;
-            evolve(system, schedule, pack, control)
+        let evolve = |(pack, &temperature): (&mut Pack, &f64)| {
+            evolve(system, schedule, pack, temperature, measurement, control)
         };
         let seen: Vec<Observables> = if schedule.split {
             packs.par_iter_mut().zip(&schedule.temperatures).map(evolve).collect::<Result<_, _>>()?
@@ -153,20 +153,26 @@ fn run_ladder(
         series.extend(seen);
     }
 
+    let gap = packs.iter().map(|pack| system.gap(&pack.rows)).fold(f32::INFINITY, f32::min);
     for ((stored, pack), heading) in state.iter_mut().zip(&mut packs).zip(ladder.headings) {
         pack.rows.extend([pack.width, heading]);
         stored.copy_from_slice(flat(&pack.rows));
     }
-    Ok(Record { series, swaps: ladder.swaps, round_trips: ladder.round_trips })
+    Ok(Record { series, swaps: ladder.swaps, round_trips: ladder.round_trips, gap })
 }
 
+/// The steps before a measurement, which is counted from 1.
 fn evolve(
     system: &dyn System,
     schedule: &Schedule,
     pack: &mut Pack,
+    temperature: f64,
+    measurement: usize,
     control: &Control,
-) -> Result<[[f64; LANES]; OBSERVABLES], Cancelled> {
-    for _ in 0..schedule.interval {
+) -> Result<Observables, Cancelled> {
+    for step in (measurement - 1) * schedule.interval + 1..=measurement * schedule.interval {
+        let left = 1.0 - step as f64 / (schedule.measurements * schedule.interval) as f64;
+        pack.temperature = (temperature * schedule.cooling.powf(left)) as f32;
         control.check()?;
         if let Some(accepted) = system.step(pack, schedule.split).filter(|_| schedule.tune) {
             pack.tune(accepted);

@@ -54,6 +54,11 @@ pub trait System: Send + Sync {
 
     fn observe(&self, rows: &[Row]) -> Observables;
 
+    /// The least energy, above zero, that one flip costs in a typical chain. Continuous spins have no gap.
+    fn gap(&self, _rows: &[Row]) -> f32 {
+        0.0
+    }
+
     /// The energy per site of what `snapshot` writes, if that is the whole state.
     fn energy(&self, _sample: &[Row]) -> Option<[f64; LANES]> {
         None

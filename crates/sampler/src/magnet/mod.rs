@@ -208,6 +208,11 @@ impl<const D: usize, const FORM: u8> System for Magnet<D, FORM> {
         vectorized!(simd => observe::observe(Local::<_, D, FORM>::new(simd, &self.table, Spins::readable(rows), &[])))
     }
 
+    fn gap(&self, rows: &[Row]) -> f32 {
+        assert_eq!(rows.len(), self.rows());
+        vectorized!(simd => observe::gap(Local::<_, D, FORM>::new(simd, &self.table, Spins::readable(rows), &[])))
+    }
+
     fn energy(&self, sample: &[Row]) -> Option<[f64; LANES]> {
         let mut rows = vec![Row::default(); self.rows()];
         self.load(sample, &mut rows);

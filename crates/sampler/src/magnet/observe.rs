@@ -57,3 +57,17 @@ pub fn observe<S: Simd, const D: usize, const FORM: u8>(local: Local<S, D, FORM>
         quadrupole.map(f64::from),
     ]
 }
+
+#[inline(always)]
+pub fn gap<S: Simd, const D: usize, const FORM: u8>(local: Local<S, D, FORM>) -> f32 {
+    if D > 1 {
+        return 0.0;
+    }
+    // No flip costs more than twice the unit of energy, and less than 10⁻⁶ is the rounding of nothing.
+    let mut least = splat(local.simd, 2.0);
+    for site in 0..local.table.order.len() {
+        let cost = local.field(site)[0].abs() * 2.0;
+        least = cost.simd_gt(1e-6).select(least.min(cost), least);
+    }
+    *least.to_array().select_nth_unstable_by(LANES / 2, f32::total_cmp).1
+}
