@@ -5,9 +5,10 @@ import { addon } from "../lib/core/addon.ts";
 import { WORK } from "./speed/harness.ts";
 import { kernelBenchmarks } from "./speed/kernels.ts";
 import { paperBenchmarks } from "./speed/paper.ts";
+import { samplerBenchmarks } from "./speed/samplers.ts";
 import { wideBenchmarks } from "./speed/wide.ts";
 
-const headline = { ...kernelBenchmarks, ...paperBenchmarks };
+const headline = { ...kernelBenchmarks, ...samplerBenchmarks, ...paperBenchmarks };
 const benchmarks = { ...headline, ...wideBenchmarks };
 const asked = process.argv.slice(2);
 console.log(

@@ -95,7 +95,7 @@ test("the chains work longer where they are slower", async (t) => {
   const [cold, hot] = await simulate({
     ...kagome,
     lattice: { name: "kagome", size: 12 },
-    sweep: { T: [0.008, 1] },
+    sweep: { T: [0.012, 1] },
   });
   t.true(cold.diagnostics.autocorrelationTime > 5 * hot.diagnostics.autocorrelationTime);
   t.true(cold.diagnostics.effectiveSamples > 400);

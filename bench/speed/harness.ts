@@ -21,12 +21,13 @@ export function emptied(name: string): string {
 /** Runs a script of `bench/peers` in an environment of its own, and returns the JSON that it prints last. */
 export function peer<T>(script: string, job: object): T {
   const [environment, requirements] = [join(ROOT, "bench/.venv"), join(ROOT, "bench/peers/requirements.txt")];
-  if (!existsSync(join(environment, "ready"))) {
+  const [ready, wanted] = [join(environment, "ready"), readFileSync(requirements, "utf8")];
+  if (!existsSync(ready) || readFileSync(ready, "utf8") !== wanted) {
     execFileSync("python3", ["-m", "venv", environment]);
     execFileSync(join(environment, "bin/pip"), ["install", "--quiet", "-r", requirements], {
       stdio: "inherit",
     });
-    writeFileSync(join(environment, "ready"), "");
+    writeFileSync(ready, wanted);
   }
   const path = join(emptied("job"), "job.json");
   writeFileSync(path, JSON.stringify(job));

@@ -4,7 +4,6 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Context } from "../../lib/core/context.ts";
 import { featureMap } from "../../lib/features/features.ts";
-import { simulate } from "../../lib/index.ts";
 import { parseStudy } from "../../lib/study/parse.ts";
 import { probesOf } from "../../lib/study/probes.ts";
 import { sampleWidth, spaceOf } from "../../lib/study/space.ts";
@@ -22,45 +21,6 @@ export const kernelBenchmarks: Benchmarks = {
       .split("\n")
       .map((line) => JSON.parse(line)))
       row(name, scalar, ours, ratio(scalar, ours));
-  },
-
-  async samplers() {
-    table(
-      "µs per independent sample",
-      "spinmc, Wolff",
-      "spinmc, Metropolis",
-      "Spirit",
-      "tksvm",
-      "against the fastest",
-    );
-    const size = 12;
-    for (const T of [0.3, 1.443]) {
-      const study = {
-        lattice: { name: "cubic", size },
-        model: { exchange: [{ neighbor: 1, J: -1 }] },
-        sweep: { T },
-        sampling: { samples: 32_768, chains: 128 },
-      };
-      let independent = 0;
-      // Here the cooling and the storing of samples are counted too.
-      const seconds = await timed(async () => {
-        const [{ energy, specificHeat, magnetization, susceptibility }] = await simulate(study, {
-          threads: 1,
-        });
-        independent =
-          Math.min(
-            (specificHeat.mean * T * T) / energy.error ** 2,
-            (susceptibility!.mean * T) / magnetization!.error ** 2,
-          ) /
-          size ** 3;
-      });
-      const theirs = Object.values(peer<Record<string, number>>("samplers.py", { size, T }));
-      row(
-        `T = ${T}`,
-        ...[...theirs, seconds / independent].map((time) => 1e6 * time),
-        ratio(Math.min(...theirs), seconds / independent),
-      );
-    }
   },
 
   async features() {

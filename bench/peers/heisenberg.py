@@ -17,10 +17,10 @@ from spirit import configuration, constants, geometry, hamiltonian, simulation, 
 from spirit.parameters import mc  # noqa: E402
 
 job = json.load(open(sys.argv[1]))
-size, T, RUNS = job["size"], job["T"], 48
+size, T, RUNS = job["size"], job["T"], job["runs"]
 
 
-def spinmc(algorithm, steps):
+def spinmc(algorithm):
     def run(folder, measurements):
         (folder / "job.toml").write_text(f"""
             grid = {{ dimensions = {[size] * 3}, sublattices = 1, spin_magnitudes = [1.0], periodic_boundary = [true, true, true] }}
@@ -32,7 +32,7 @@ def spinmc(algorithm, steps):
             model = "heisenberg"
             algorithm = "{algorithm}"
             num_threads = 1
-            equilibration_steps = {steps // 3}
+            equilibration_steps = {job["equilibration"]}
             measurement_steps = {measurements}
             temperatures = {[T + 1e-7 * k for k in range(RUNS)]}""")
         start = time.perf_counter()
@@ -42,7 +42,7 @@ def spinmc(algorithm, steps):
     with tempfile.TemporaryDirectory() as name:
         # Start-up and equilibration are measured apart, and not counted.
         overhead = run(Path(name), 10)
-        seconds = run(Path(name), steps) - overhead
+        seconds = run(Path(name), job["steps"]) - overhead
         _, energy, heat, m, chi = np.loadtxt(Path(name) / "out.txt").T
     variances = heat.mean() * T**2 / size**3, chi.mean() * T / size**3
     return seconds / RUNS * max(x.var(ddof=1) / variance for x, variance in zip([energy, m], variances))
@@ -72,4 +72,4 @@ def spirit():
     return seconds / RUNS * max(series.reshape(RUNS, -1, 2).mean(1).var(0, ddof=1) / series.var(0))
 
 
-print(json.dumps({"spinmc, Wolff": spinmc("wolff", 3000), "spinmc, Metropolis": spinmc("metropolis", 3000), "Spirit": spirit()}))
+print(json.dumps([spirit() if name == "spirit" else spinmc(name) for name in job["peers"]]))
