@@ -39,6 +39,7 @@ test("an order ends where ξ/L passes its line, however narrow the sweep", (t) =
   t.is(letters(...fading(UNIFORM, [0.9, 0.7, 0.5, 0.45])), "AABB");
   t.is(letters(...fading(UNIFORM, [0.53, 0.53, 0.45, 0.2])), "AAAA");
   t.is(letters(...fading(UNIFORM, [0.61, 0.59])), "??");
+  t.is(letters(...fading(UNIFORM, [0.62, 0.61, 0.5, 0.3]), point()), "??AAA");
   t.is(letters(...fading(UNIFORM, [0.7, 0.55, 0.7, 0.2, 0.7])), "AAABC");
 });
 

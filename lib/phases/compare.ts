@@ -258,9 +258,12 @@ export function doubtsOf(point: Traits): number {
 /** The point that speaks for a phase: of those with its usual group, the most ordered or constrained with the fewest doubts. */
 export function clearestOf(traits: Traits[], points: number[]): number {
   const ordered = points.filter((point) => hasOrder(traits[point]));
+  const likely = points.filter(
+    (point) => hasOrder(traits[point]) || traits[point].orders.some(LEVELS.likely),
+  );
   const usual = m.best(
     m.groupBy(
-      ordered.length > points.length / 2 ? ordered : points,
+      ordered.length > 0 && likely.length > points.length / 2 ? ordered : points,
       (point) => `${traits[point].symmetry} ${hasOrder(traits[point])}`,
     ),
     ({ length }) => length,

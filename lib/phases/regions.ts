@@ -100,7 +100,15 @@ export function regionsOf(
             own,
             fitting.map((k) => traits[claimed[k].get(point)!]),
           );
-    if (nearer !== undefined) places.set(point, fitting[nearer]);
+    const isParamagnet = (each: Traits): boolean => isPlain(each) && !each.orders.some(LEVELS.likely);
+    // A point that is more likely ordered than not is no paramagnet, even if no ordered point is near.
+    if (
+      isPlain(own) &&
+      !isParamagnet(own) &&
+      claimants.every((k) => isParamagnet(traits[claimed[k].get(point)!]))
+    )
+      strays.add(point);
+    else if (nearer !== undefined) places.set(point, fitting[nearer]);
     // A point that has something is not sent away for what it nearly has as well.
     else if (claimants.length === 1 && !isPlain(own) && hasOrder(own) === hasOrder(anchor))
       places.set(point, claimants[0]);

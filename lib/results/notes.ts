@@ -1,4 +1,5 @@
-import { groupBy, range, rounded, sum } from "../core/numbers.ts";
+import { best, groupBy, range, rounded, sum } from "../core/numbers.ts";
+import { vectorOf } from "../formulas/write.ts";
 import { describePoint, type Parameters } from "../study/expression.ts";
 import type { Results } from "./results.ts";
 
@@ -34,12 +35,19 @@ function surveyNotes({ survey, points, phases, study, space, probes }: Results):
     range(points.length).filter(
       (point) => (survey.points[point].alignedRank ?? Number.NaN) % 2 === Number(!isEven),
     );
+  const reachAt = (point: number): string => {
+    const { rank, vector, correlationLength } = best(
+      survey.points[point].orders,
+      (order) => order.correlationLength.value,
+    );
+    return `ξ/L = ${rounded(correlationLength.value, 2)}, for rank ${rank} at q = ${vectorOf(vector).text},`;
+  };
   const notes = [
     space.lattice.size.every((cells) => cells <= 2) &&
       phases.some(({ character }) => character === "undecided" || character === "spin liquid") &&
       "Undecided whether there is order: this lattice is too small to measure a correlation length. Use at least 3 cells along an edge, and better 8.",
     undecided.points.length > 0 &&
-      `Undecided at ${where(undecided.points)}: ξ/L lies within its error of the line between order and none, or only some samples are ordered. A larger lattice would decide it, or points further to either side.`,
+      `Undecided at ${where(undecided.points)}: ${reachAt(undecided.points[0])} lies within its error of the line between order and none, or only some samples are ordered. A larger lattice would decide it, or points further to either side.`,
     undecided.steps.length > 0 &&
       `Undecided between ${undecided.steps[0].map((point) => where([point])).join(" and ")}${undecided.steps.length > 1 ? `, and at ${undecided.steps.length - 1} more steps` : ""}: a jump and a steep crossover look the same there, and it was taken for a crossover. Points between would decide it.`,
     ...phases.map(
@@ -62,7 +70,7 @@ function surveyNotes({ survey, points, phases, study, space, probes }: Results):
 }
 
 /** A branch is worth naming if its weight could be this large. */
-const VISIBLE_WEIGHT = 0.01;
+const VISIBLE_WEIGHT = 0.05;
 
 /** Where the chains did not reach one equilibrium, or not by cooling. */
 function equilibriumNotes({ study, points }: Results): string[] {
@@ -85,7 +93,7 @@ function equilibriumNotes({ study, points }: Results): string[] {
     supercooled.length > 0 &&
       `Cooling ends in a metastable state at ${supercooled.length} of ${points.length} points (${extent(supercooled)}). An ordered state has the lower free energy, and was sampled instead.`,
     shared.length > 0 &&
-      `Several states coexist at ${shared.length} of ${points.length} points, as at a first-order transition, and the averages there are weighted over them. At ${branchesAt(shared[0])}. The table of branches has them all.`,
+      `Several states coexist at ${shared.length} of ${points.length} points, as they do at a first-order transition or where defects cost little, and the averages there are weighted over them. At ${branchesAt(shared[0])}. The table of branches has them all.`,
   ];
   return notes.filter((note) => typeof note === "string");
 }

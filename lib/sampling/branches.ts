@@ -143,7 +143,9 @@ async function integrate(
 async function weigh(contest: Contest, groups: Member[][], stray: Member[]): Promise<Weighed[] | undefined> {
   const { context } = contest.chains;
   const all = stray.length > 0 ? [...groups, stray] : groups;
-  const hidden = [...groups.map(() => 0), stray.length > 0 ? mean(await hiddenEntropies(contest, stray)) : 0];
+  // Cooling finds a kind of state as often as all its patterns together weigh. So few stray chains hide little.
+  const areMany = stray.length > Math.max(...groups.map((group) => group.filter(isCooled).length));
+  const hidden = [...groups.map(() => 0), areMany ? mean(await hiddenEntropies(contest, stray)) : 0];
   const rough = await context.map(all, context.threads, (group, k) => integrate(contest, group, k, ROUGH));
   const [lower, upper] = [-1, 1].map((side) =>
     rough.map((log, k) => log.mean + hidden[k] + side * log.margin),

@@ -25,6 +25,12 @@ export function momentsOf(chains: Float64Array[]): Moments {
   return { means: chains.map(mean), variances: chains.map(variance), length: chains[0].length };
 }
 
+export const among = ({ means, variances, length }: Moments, chains: number[]): Moments => ({
+  means: chains.map((chain) => means[chain]),
+  variances: chains.map((chain) => variances[chain]),
+  length,
+});
+
 /** The moments over several equally long stretches of the same chains. */
 export function joined(stretches: Moments[]): Moments {
   const chains = range(stretches[0].means.length);

@@ -1,9 +1,9 @@
 /** Averages and their errors, from what the chains measured. */
-import { best, dot, estimate, type Estimate, range, sum } from "../core/numbers.ts";
+import { dot, estimate, type Estimate, range, sum } from "../core/numbers.ts";
 import type { Move } from "../model/hamiltonian.ts";
 import type { Branch } from "./chains.ts";
 import type { Measurement } from "./draw.ts";
-import { fluctuation, joined, memory, type Moments, OBSERVABLES } from "./series.ts";
+import { among, fluctuation, joined, memory, type Moments, OBSERVABLES } from "./series.ts";
 
 export interface Diagnostics {
   /** Of the slowest observable, in Monte Carlo steps. For frozen chains, a lower bound. */
@@ -42,6 +42,8 @@ export interface Thermodynamics extends Averages {
 }
 
 const FROZEN_ABOVE = 1.2;
+
+const agreementOf = (share: number): number => 1 / Math.sqrt(Math.max(1e-4, 1 - share));
 
 interface Conditions {
   /** The point's place in each measurement. */
@@ -139,18 +141,17 @@ export function thermodynamicsOf(blocks: Measurement[], conditions: Conditions):
   const drawn = range(OBSERVABLES).map((k) => joined(blocks.map(({ moments }) => moments[place][k])));
   const chains = drawn[0].means.length;
   // The first chains are those of the heaviest branch.
-  const heaviest = drawn.map((moments) => ({
-    ...moments,
-    means: moments.means.slice(0, branches?.[0].chains),
-    variances: moments.variances.slice(0, branches?.[0].chains),
-  }));
-  const slowest = memory(best(heaviest, memory));
-  const agreement = 1 / Math.sqrt(Math.max(1e-4, 1 - slowest));
+  const heaviest = range(branches?.[0].chains ?? chains);
+  const memoryOf = (some: number[]): number =>
+    Math.max(...drawn.map((moments) => memory(among(moments, some))));
+  const slowest = memoryOf(heaviest);
+  // Up to two chains with a long-lived excitation move an average by no more than they widen its error.
+  const calm = heaviest.toSorted((a, b) => drawn[0].means[a] - drawn[0].means[b]).slice(0, -2);
   const diagnostics = {
     autocorrelationTime: (slowest * steps * blocks.length) / 2,
     effectiveSamples: Math.round(Math.min(samples, chains / slowest)),
-    agreement,
-    frozen: agreement > FROZEN_ABOVE || drifting,
+    agreement: agreementOf(slowest),
+    frozen: agreementOf(Math.min(slowest, memoryOf(calm))) > FROZEN_ABOVE || drifting,
     moves,
   };
   if (!branches) return { ...averagesOf(spreadsOf(drawn, gap, conditions), conditions), diagnostics };
