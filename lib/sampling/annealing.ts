@@ -62,15 +62,6 @@ export class Annealing {
       const start = above >= 0 ? await this.#rung(above) : await this.#hot(temperature);
       const seen = await this.#cool(name, kind, start, temperature);
       const { moments: _, ...cooled } = seen;
-      if (process.env.DBG)
-        console.log(
-          kind,
-          temperature.toPrecision(3),
-          cooled.moves,
-          cooled.steps,
-          cooled.memory.toFixed(3),
-          cooled.drifting,
-        );
       // A rung only has to be a good start for what follows.
       if (temperature >= this.#chains.hamiltonian.ordersBelow || (kind === "rung" && isSettled(cooled)))
         return cooled;

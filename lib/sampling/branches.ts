@@ -150,21 +150,6 @@ async function weigh(contest: Contest, groups: Member[][], stray: Member[]): Pro
   const [lower, upper] = [-1, 1].map((side) =>
     rough.map((log, k) => log.mean + hidden[k] + side * log.margin),
   );
-  if (process.env.DBG)
-    console.log(
-      "  weights",
-      contest.temperature,
-      JSON.stringify(
-        all.map((g, k) => [
-          g.length,
-          g[0].start,
-          +energyOf(g).mean.toFixed(5),
-          +rough[k].mean.toFixed(1),
-          +rough[k].margin.toFixed(1),
-          +hidden[k].toFixed(1),
-        ]),
-      ),
-    );
   const promise = Math.max(...rough.slice(0, groups.length).map((log) => log.mean + 2 * log.error));
   if (stray.length > 0 && rough[groups.length].mean + hidden[groups.length] > promise) return undefined;
   const isClose = upper.map((bound) => bound > Math.max(...lower) - NEGLIGIBLE);
@@ -172,14 +157,6 @@ async function weigh(contest: Contest, groups: Member[][], stray: Member[]): Pro
   const logs = await context.map(all, context.threads, async (group, k) =>
     isClose[k] && steps > ROUGH ? integrate(contest, group, k, Math.ceil(steps)) : rough[k],
   );
-  if (process.env.DBG)
-    console.log(
-      "  final",
-      JSON.stringify(
-        logs.map((l) => [l.mean, l.error, l.margin, Math.max(...l.logs)].map((x) => +x.toFixed(2))),
-      ),
-    );
-
   const top = logs.slice(0, groups.length).reduce((a, b) => (b.mean > a.mean ? b : a));
   if (stray.length > 0) {
     // The stray chains differ, so the best of them counts, less the noise of one chain.

@@ -51,8 +51,8 @@ export type Settled = Ensemble & Pick<Stretch, "moments">;
 
 /** Chains have mixed when they ran for ten autocorrelation times. */
 export const MIXED = 0.2;
-/** With more memory than this they are frozen solid: only fast modes are left to relax, and running longer hardly helps. */
-export const SOLID = 0.6;
+/** With more memory they differ more from each other than in time: they are frozen solid, and running longer hardly helps. */
+export const SOLID = 0.5;
 
 /** What the chains of one Hamiltonian share, whichever moves they make. */
 interface Family {

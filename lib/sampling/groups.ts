@@ -1,6 +1,6 @@
 /** Sorts chains into the states that they are in, by what each of them measured. */
 import { estimate, type Estimate, range } from "../core/numbers.ts";
-import type { Branch } from "./chains.ts";
+import { type Branch, SOLID } from "./chains.ts";
 import { type Chain, chainsIn } from "./lanes.ts";
 import { isAlike, memory, type Moments, OBSERVABLES } from "./series.ts";
 
@@ -28,9 +28,8 @@ export const energyOf = (group: Member[]): Estimate => estimate(group.map(({ see
 
 export const isCooled = ({ start }: Member): boolean => start === "cooled";
 
-/** Whether the chains differ more from each other than each does in time. */
 export const isScattered = (group: Member[]): boolean =>
-  group.length > 1 && momentsIn(group).some((moments) => memory(moments) > 0.5);
+  group.length > 1 && momentsIn(group).some((moments) => memory(moments) > SOLID);
 
 /** Adds chains to groups. A chain joins, and links, all in which some chain's histograms overlap its own. */
 export function grouped(members: Member[], groups: Member[][] = []): Member[][] {

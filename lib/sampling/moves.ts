@@ -61,15 +61,6 @@ export async function chooseMoves(
       continue;
     leader ??= await trial(chosen);
     const rival = await trial(moves);
-    if (process.env.DBG)
-      console.log(
-        "  trial",
-        temperatures[0].toPrecision(3),
-        moves.map((k) => offered[k].kind),
-        rival.time.toFixed(1),
-        leader.time.toFixed(1),
-        slowest,
-      );
     if (rival.delay <= longest && rival.time < leader.time) [chosen, leader] = [moves, rival];
   }
   return chosen;
