@@ -7,7 +7,7 @@ import { keyOf } from "../core/keys.ts";
 import type { Space } from "../study/space.ts";
 import { settleBranches } from "./branches.ts";
 import { type Chains, type Ensemble, MIXED, type Settled, SOLID } from "./chains.ts";
-import { type CellState, groundStatesOf, orderedStarts } from "./ground-states.ts";
+import { type CellState, groundStatesOf } from "./ground-states.ts";
 import { chooseMoves, CLOSEST, delayOf, joinedMoves, neededMoves } from "./moves.ts";
 
 /** Each rung is this much colder than the last. The first is at 1. */
@@ -70,13 +70,8 @@ export class Annealing {
         space: this.#space,
         name,
         temperature,
-        orderedStarts: async () =>
-          orderedStarts(
-            this.#space,
-            await (this.#groundStates ??= groundStatesOf(this.#chains, this.#space, this.#key)),
-            temperature,
-          ),
-        steps: this.#steps,
+        groundStates: await (this.#groundStates ??= groundStatesOf(this.#chains, this.#space, this.#key)),
+        steps: this.#steps / (kind === "rung" ? 8 : 2),
         relax: (stretch: unknown[], state: Float32Array) => this.#relax(stretch, { ...cooled, state }),
       };
       return settleBranches(contest, seen);
@@ -93,7 +88,9 @@ export class Annealing {
   async #cool(name: string, kind: Kind, start: Ensemble, temperature: number): Promise<Settled> {
     const [temperatures, cooling] = [[temperature], start.temperatures[0] / temperature];
     const share = Math.log(cooling) / Math.log(RATIO);
-    const cap = Math.max(LEAST_STEPS, start.memory > SOLID ? this.#steps / 8 : this.#steps);
+    // Chains in several branches will never agree either.
+    const isSolid = start.memory > SOLID || start.branches?.slice(1).some(({ chains }) => chains > 0);
+    const cap = Math.max(LEAST_STEPS, isSolid ? this.#steps / 8 : this.#steps);
     const attempt = async (moves: number[], effort: number): Promise<Settled> => {
       const [chains, state] = [this.#chains.using(moves), start.state.slice()];
       await chains.cool(
@@ -112,7 +109,7 @@ export class Annealing {
     const earlier = Math.max(4 * LEAST_STEPS, start.memory < MIXED / 4 ? start.steps / 4 : start.steps);
     let [moves, effort] = [inherited, earlier];
     // A point takes the word of a frozen rung that no move helps.
-    if (kind === "rung" || start.memory <= SOLID) {
+    if (kind === "rung" || !isSolid) {
       const pilot = await attempt(inherited, LEAST_STEPS);
       const isQuick = !pilot.drifting && delayOf(pilot.memory, pilot.steps) < 2 * CLOSEST;
       // A rung also asks whether the moves that it came with are still needed.

@@ -36,6 +36,14 @@ export interface Measurement {
   ladder?: { temperatures: number[]; acceptance: number[]; roundTrips: number };
 }
 
+/** An excitation of the gap Δ is in one of e^(Δ/T) measured spins. A run that could not see one is not lengthened. */
+function strideForEvents({ chains, ensemble, width, longestStride }: Block, interval: number): number {
+  const perEvent =
+    (interval * Math.exp(ensemble.gap / ensemble.temperatures.at(-1)!)) / (ROUNDS * chains.count * width);
+  const longest = Math.min(4 * longestStride, AFFORDABLE / (ROUNDS * width));
+  return perEvent < 10 * longest ? Math.min(EVENTS * perEvent, longest) : 0;
+}
+
 export async function* draw(block: Block): AsyncGenerator<Batch, Measurement> {
   const { chains, ensemble, name, points, width } = block;
   const { temperatures, memory } = ensemble;
@@ -46,9 +54,7 @@ export async function* draw(block: Block): AsyncGenerator<Batch, Measurement> {
   // Measuring costs little beside a step with moves, and much beside one without.
   const interval =
     ensemble.moves.length > 0 && apart <= 8 ? 1 : apart > 8 && temperatures.length === 1 ? 4 : 2;
-  const forEvents = (EVENTS * interval * Math.exp(ensemble.gap / temperatures.at(-1)!)) / chains.count;
-  const work = forEvents < 10 * EVENTS * AFFORDABLE ? Math.min(forEvents, AFFORDABLE) : 0;
-  const stride = Math.round(Math.max(CLOSEST, apart, work / (ROUNDS * width)) / interval);
+  const stride = Math.round(Math.max(CLOSEST, apart, strideForEvents(block, interval)) / interval);
   const fitting = BATCH_NUMBERS / (points.length * chains.count * width);
   const rounds = Math.min(ROUNDS, 2 ** Math.max(0, Math.floor(Math.log2(fitting))));
   const perCall = rounds * chains.count;
