@@ -96,6 +96,7 @@ test("the chains work longer where they are slower", async (t) => {
     ...kagome,
     lattice: { name: "kagome", size: 12 },
     sweep: { T: [0.012, 1] },
+    sampling: { samples: 1000 },
   });
   t.true(cold.diagnostics.autocorrelationTime > 5 * hot.diagnostics.autocorrelationTime);
   t.true(cold.diagnostics.effectiveSamples > 400);
