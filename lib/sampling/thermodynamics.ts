@@ -59,7 +59,7 @@ interface Conditions {
 type Spread = [mean: Estimate, variance: Estimate];
 
 /** The couplings are rounded to single precision. */
-const PRECISION = 2 ** -24;
+const PRECISION = 2 ** -23;
 
 /**
  * The spreads of the energy and of |m|. Ising spins can rest in a ground state for a whole run, so their
