@@ -113,6 +113,16 @@ test("at a first-order point both branches count, with the weights of enumeratio
     agrees(t, point[key], exact, 0.02, key);
 });
 
+test("tempering at a first-order point keeps the weights of enumeration", async (t) => {
+  const points = await simulate({
+    ...ising("square", 4, [1, -1], [0.4, 0.5], 3.98),
+    sampling: { method: "tempering", chains: 256 },
+  });
+  for (const point of points)
+    for (const [key, exact] of Object.entries(enumerated([4, 4], square(1, -1), 3.98, point.parameters.T)))
+      agrees(t, point[key], exact, 0.04, key);
+});
+
 test("walls that no reflection heals are gone", async (t) => {
   const [{ energy, diagnostics }] = await simulate({
     ...ising("square", 48, [-1, 0.8], 0.2),

@@ -67,6 +67,7 @@ export function gaugeModel(
       hasFreeEnergy: false,
       moves: () => [],
       systems: () => () => systemOn(space.lattice),
+      energetics: () => systemOn(space.lattice),
       onCell: (size) => (size.includes(1) ? undefined : systemOn(periodicCell(space.lattice, size))),
       symmetry: () => triadSymmetry(space),
     };

@@ -25,6 +25,8 @@ export interface Hamiltonian {
   moves(): Move[];
   /** Makes systems on one table. A step is the `moves`, and then the sweeps if it `hasSweeps`. */
   systems(): (moves: Move[], hasSweeps: boolean) => Native.System;
+  /** A system that only gives energies. */
+  energetics(): Native.System;
   /** The system on a periodic lattice of this size, if it can be so small. */
   onCell(size: number[]): Native.System | undefined;
   symmetry(): Native.Symmetry;

@@ -180,6 +180,7 @@ export function magnetTable(
   { lattice, dimension }: Space,
   magnet: Magnet,
   scale: number,
+  blocks = shortPeriods(lattice),
 ): Native.MagnetTable {
   const inUnits = (values: number[]): number[] => values.map((value) => value / scale);
   const anisotropy = magnet.anisotropy.flat(2);
@@ -190,7 +191,7 @@ export function magnetTable(
     couplings: Float64Array.from(inUnits(magnet.bonds.flatMap(({ J, K }) => [...J.flat(), K]))),
     anisotropy: Float64Array.from(m.largest(anisotropy) > 0 ? inUnits(anisotropy) : []),
     field: inUnits(magnet.field),
-    partitions: shortPeriods(lattice).map((periods) => sitesWithin(lattice, periods)),
+    partitions: blocks.map((periods) => sitesWithin(lattice, periods)),
   };
 }
 

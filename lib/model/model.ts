@@ -41,6 +41,7 @@ export function modelOf(space: Space, model: Study["model"]): (point: Parameters
             hasSweeps,
           );
       },
+      energetics: () => addon.System.magnet(magnetTable(space, magnet, scale, []), [], false),
       onCell: (size) =>
         addon.System.magnet(
           magnetTable(

@@ -58,7 +58,7 @@ export function movesOf({ lattice, dimension }: Space, magnet: Magnet): Move[] {
 
 /**
  * The spaces on which every J acts as a number, each as a basis: a mirror whose normal lies in one
- * leaves the bonds' energy as it is. Those that suit the field and the anisotropy too come first.
+ * leaves the bonds' energy as it is. If some suit the field and the anisotropy too, only those count.
  */
 function mirrorsOf(dimension: number, magnet: Magnet): number[][][] {
   const tolerance = 1e-9 * energyScale(magnet);

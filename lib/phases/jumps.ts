@@ -79,11 +79,8 @@ export async function stepsAlong(
         const spins = point < points.length ? (await reserve.of(point)).spins : random;
         const found = await context.map([...others], 2, async ([key, other]) => {
           if (systems.size * sites > HELD_SITES) systems.clear();
-          const { systems: systemsOf, scale } = hamiltonians[other];
-          const perSite = await context.workers.energies(
-            m.memo(systems, key, () => systemsOf()([], true)),
-            spins,
-          );
+          const { energetics, scale } = hamiltonians[other];
+          const perSite = await context.workers.energies(m.memo(systems, key, energetics), spins);
           return [key, Array.from(perSite, (x) => x * scale * sites)] as const;
         });
         return Object.fromEntries(found);

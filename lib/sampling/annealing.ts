@@ -23,6 +23,18 @@ const rungAbove = (temperature: number): number =>
 
 type Kind = "rung" | "point";
 
+/** One cooling, from a rung to the next or to a point, in at most `cap` steps. */
+interface Leg {
+  name: string;
+  kind: Kind;
+  start: Ensemble;
+  temperature: number;
+  cap: number;
+}
+
+/** Chains in several branches will never agree either. */
+const isSolid = ({ memory, branches = [] }: Ensemble): boolean =>
+  memory > SOLID || branches.slice(1).some(({ chains }) => chains > 0);
 const isSettled = ({ memory, drifting }: Ensemble): boolean => memory <= MIXED && !drifting;
 
 export class Annealing {
@@ -60,7 +72,8 @@ export class Annealing {
     return this.#chains.context.remember("chains", name, async () => {
       const above = rungAbove(temperature);
       const start = above >= 0 ? await this.#rung(above) : await this.#hot(temperature);
-      const seen = await this.#cool(name, kind, start, temperature);
+      const cap = Math.max(LEAST_STEPS, isSolid(start) ? this.#steps / 8 : this.#steps);
+      const seen = await this.#cool({ name, kind, start, temperature, cap });
       const { moments: _, ...cooled } = seen;
       // A rung only has to be a good start for what follows.
       if (temperature >= this.#chains.hamiltonian.ordersBelow || (kind === "rung" && isSettled(cooled)))
@@ -70,7 +83,7 @@ export class Annealing {
         space: this.#space,
         name,
         temperature,
-        groundStates: await (this.#groundStates ??= groundStatesOf(this.#chains, this.#space, this.#key)),
+        groundStates: () => (this.#groundStates ??= groundStatesOf(this.#chains, this.#space, this.#key)),
         steps: this.#steps / (kind === "rung" ? 8 : 2),
         relax: (stretch: unknown[], state: Float32Array) => this.#relax(stretch, { ...cooled, state }),
       };
@@ -83,45 +96,42 @@ export class Annealing {
     return { temperatures: [temperature], state, moves: [], steps: 0, memory: 0, drifting: false, gap: 0 };
   }
 
-  /** Cools again from the start, four times slower, until the chains mix: waiting heals no defect.
-   * After each cooling a rung stays for as long, and a point for at most a quarter of the cap. */
-  async #cool(name: string, kind: Kind, start: Ensemble, temperature: number): Promise<Settled> {
-    const [temperatures, cooling] = [[temperature], start.temperatures[0] / temperature];
-    const share = Math.log(cooling) / Math.log(RATIO);
-    // Chains in several branches will never agree either.
-    const isSolid = start.memory > SOLID || start.branches?.slice(1).some(({ chains }) => chains > 0);
-    const cap = Math.max(LEAST_STEPS, isSolid ? this.#steps / 8 : this.#steps);
-    const attempt = async (moves: number[], effort: number): Promise<Settled> => {
-      const [chains, state] = [this.#chains.using(moves), start.state.slice()];
-      await chains.cool(
-        [name, moves, effort],
-        state,
-        temperature,
-        Math.max(LEAST_STEPS, effort * share),
-        cooling,
-      );
-      const stay = Math.min(effort, Math.max(LEAST_STEPS, kind === "rung" ? cap : cap / 4));
-      return this.#stay([name, moves, effort], { ...start, temperatures, state, moves }, stay);
-    };
-
+  /** Cools again from the start, four times slower, until the chains mix: waiting heals no defect. */
+  async #cool(leg: Leg): Promise<Settled> {
+    const { name, kind, start, temperature } = leg;
     const needed = neededMoves(this.#chains, temperature);
     const inherited = joinedMoves(start.moves, needed);
     const earlier = Math.max(4 * LEAST_STEPS, start.memory < MIXED / 4 ? start.steps / 4 : start.steps);
-    let [moves, effort] = [inherited, earlier];
     // A point takes the word of a frozen rung that no move helps.
-    if (kind === "rung" || !isSolid) {
-      const pilot = await attempt(inherited, LEAST_STEPS);
-      const isQuick = !pilot.drifting && delayOf(pilot.memory, pilot.steps) < 2 * CLOSEST;
-      // A rung also asks whether the moves that it came with are still needed.
-      if (isQuick && (kind === "point" || inherited.length === needed.length)) return pilot;
-      moves = await chooseMoves(this.#chains, name, pilot, this.#steps * HOPELESS);
-      if (`${moves}` !== `${inherited}`) effort = isQuick ? LEAST_STEPS : 4 * LEAST_STEPS;
-      else if (isSettled(pilot)) return pilot;
-    }
+    if (kind === "point" && isSolid(start)) return this.#escalate(leg, inherited, earlier);
+
+    const pilot = await this.#attempt(leg, inherited, LEAST_STEPS);
+    const isQuick = !pilot.drifting && delayOf(pilot.memory, pilot.steps) < 2 * CLOSEST;
+    // A rung also asks whether the moves that it came with are still needed.
+    if (isQuick && (kind === "point" || inherited.length === needed.length)) return pilot;
+    const moves = await chooseMoves(this.#chains, name, pilot, this.#steps * HOPELESS);
+    if (`${moves}` !== `${inherited}`) return this.#escalate(leg, moves, (isQuick ? 1 : 4) * LEAST_STEPS);
+    return isSettled(pilot) ? pilot : this.#escalate(leg, moves, earlier);
+  }
+
+  async #escalate(leg: Leg, moves: number[], effort: number): Promise<Settled> {
     for (; ; effort *= 4) {
-      const seen = await attempt(moves, Math.min(effort, cap));
-      if (effort >= cap || isSettled(seen)) return this.#outwait([name], seen);
+      const seen = await this.#attempt(leg, moves, Math.min(effort, leg.cap));
+      if (effort >= leg.cap || isSettled(seen)) return this.#outwait([leg.name], seen);
     }
+  }
+
+  /** After the cooling a rung stays for as long, and a point for at most a quarter of the cap. */
+  async #attempt(
+    { name, kind, start, temperature, cap }: Leg,
+    moves: number[],
+    effort: number,
+  ): Promise<Settled> {
+    const [state, cooling] = [start.state.slice(), start.temperatures[0] / temperature];
+    const steps = Math.max(LEAST_STEPS, effort * (Math.log(cooling) / Math.log(RATIO)));
+    await this.#chains.using(moves).cool([name, moves, effort], state, temperature, steps, cooling);
+    const stay = Math.min(effort, Math.max(LEAST_STEPS, kind === "rung" ? cap : cap / 4));
+    return this.#stay([name, moves, effort], { ...start, temperatures: [temperature], state, moves }, stay);
   }
 
   /** Runs chains that have no cooling behind them for longer and longer, until they mix. */

@@ -13,14 +13,14 @@ import { isAlike, isBelow } from "./series.ts";
 
 const MOST_BRANCHES = 4;
 /** The ordered starts have at least this many steps to melt in. */
-const PATIENCE = 256;
+const MELTING = 256;
 /** Above this entropy per site, frozen patterns are a liquid. */
 const LIQUID = 0.05;
 /** Vibrations hold about T per site. With more than this, in T, chains have defects that a crystal may outweigh. */
 const THERMAL = 1.5;
 
 export interface Contest extends Stage {
-  groundStates: CellState[];
+  groundStates(): Promise<CellState[]>;
   /** Runs chains that have just been copied until they are independent. */
   relax(name: unknown[], state: Float32Array): Promise<Settled>;
 }
@@ -29,15 +29,15 @@ export interface Contest extends Stage {
 export async function settleBranches(contest: Contest, { moments, ...cooled }: Settled): Promise<Ensemble> {
   const members = membersOf("cooled", cooled.state, moments[0]);
   const isMixed = cooled.memory <= MIXED;
-  const isDefective =
-    energyOf(members).mean > contest.groundStates[0]?.energy + THERMAL * contest.temperature;
   if (!isMixed && !contest.chains.hamiltonian.hasFreeEnergy) return cooled;
+  const [lowest] = await contest.groundStates();
+  const isDefective = energyOf(members).mean > lowest?.energy + THERMAL * contest.temperature;
   if (!isMixed && !isDefective && (await isLiquid(contest, members))) return cooled;
   const own = isMixed ? [members] : grouped(members).filter((group) => !isScattered(group));
 
   // One chain alone attests no state: a glass would give the same picture.
   const attested = (
-    await withOrderedStarts(contest, own, isMixed ? Math.max(PATIENCE, cooled.steps) : PATIENCE)
+    await withOrderedStarts(contest, own, isMixed ? Math.max(MELTING, cooled.steps) : MELTING)
   ).filter(({ length }) => length > 1);
   const candidates = attested
     .toSorted((a, b) => Number(a.every(isCooled)) - Number(b.every(isCooled)) || b.length - a.length)
@@ -63,7 +63,7 @@ const isLiquid = async (contest: Contest, members: Member[]): Promise<boolean> =
 /** The groups with the ordered starts among them, once these have melted or have had the time to. */
 async function withOrderedStarts(contest: Contest, own: Member[][], patience: number): Promise<Member[][]> {
   const { chains, name, temperature } = contest;
-  const samples = orderedStarts(contest.space, contest.groundStates, temperature);
+  const samples = orderedStarts(contest.space, await contest.groundStates(), temperature);
   if (!samples) return own;
   // A periodic state with the |m| of the cooled chains is one of their own if its energy is no lower,
   // or, against the entropy of a liquid, lower by less than the energy fluctuates.

@@ -65,6 +65,8 @@ interface Family {
   systems: Map<string, Native.System>;
 }
 
+const offeredIn = (family: Family): Move[] => (family.offered ??= family.hamiltonian.moves());
+
 /** Runs the chains of one Hamiltonian, with one choice of moves. */
 export class Chains {
   readonly context: Context;
@@ -87,32 +89,25 @@ export class Chains {
 
   /** With sweeps of single spins alone. */
   static of(context: Context, hamiltonian: Hamiltonian, count: number): Chains {
-    const systemOf = hamiltonian.systems();
-    const system = systemOf([], true);
-    return new Chains(
-      {
-        context,
-        hamiltonian,
-        count,
-        symmetry: hamiltonian.symmetry(),
-        systemOf,
-        systems: new Map([["true", system]]),
-      },
-      system,
-    );
+    const [symmetry, systemOf] = [hamiltonian.symmetry(), hamiltonian.systems()];
+    return Chains.#with({ context, hamiltonian, count, symmetry, systemOf, systems: new Map() }, [], true);
+  }
+
+  static #with(family: Family, moves: number[], hasSweeps: boolean): Chains {
+    const build = (): Native.System =>
+      family.systemOf(
+        moves.map((move) => offeredIn(family)[move]),
+        hasSweeps,
+      );
+    return new Chains(family, memo(family.systems, [hasSweeps, ...moves].join(), build));
   }
 
   offered(): Move[] {
-    return (this.#family.offered ??= this.hamiltonian.moves());
+    return offeredIn(this.#family);
   }
 
   using(moves: number[], hasSweeps = true): Chains {
-    const build = (): Native.System =>
-      this.#family.systemOf(
-        moves.map((move) => this.offered()[move]),
-        hasSweeps,
-      );
-    return new Chains(this.#family, memo(this.#family.systems, [hasSweeps, ...moves].join(), build));
+    return Chains.#with(this.#family, moves, hasSweeps);
   }
 
   onCell(size: number[]): Chains | undefined {

@@ -1,6 +1,6 @@
 /** Weighs groups of chains by their free energies. */
 import { seedOf } from "../core/keys.ts";
-import { estimate, type Estimate, mean } from "../core/numbers.ts";
+import { best, estimate, type Estimate, mean } from "../core/numbers.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
 import type { Chains } from "./chains.ts";
 import { isCooled, type Member } from "./groups.ts";
@@ -78,34 +78,32 @@ export async function weigh(
   stray: Member[],
 ): Promise<Weighed[] | undefined> {
   const { context } = stage.chains;
-  const all = stray.length > 0 ? [...groups, stray] : groups;
   // Cooling finds a kind of state as often as all its patterns together weigh. So few stray chains hide little.
   const areMany = stray.length > Math.max(...groups.map((group) => group.filter(isCooled).length));
-  const hidden = [...groups.map(() => 0), areMany ? mean(await hiddenEntropies(stage, stray)) : 0];
-  const rough = await context.map(all, context.threads, (group, k) => integrate(stage, group, k, ROUGH));
-  const [lower, upper] = [-1, 1].map((side) =>
-    rough.map((log, k) => log.mean + hidden[k] + side * log.margin),
-  );
-  const promise = Math.max(...rough.slice(0, groups.length).map((log) => log.mean + 2 * log.error));
-  if (stray.length > 0 && rough[groups.length].mean + hidden[groups.length] > promise) return undefined;
-  const isClose = upper.map((bound) => bound > Math.max(...lower) - NEGLIGIBLE);
-  const close = all.filter((_, k) => isClose[k]);
+  const hidden = areMany ? mean(await hiddenEntropies(stage, stray)) : 0;
+  const entrants = stray.length > 0 ? [...groups, stray] : groups;
+  const strayOf = (integrals: Integral[]): Integral | undefined => integrals[groups.length];
+  const rough = await context.map(entrants, context.threads, (group, k) => integrate(stage, group, k, ROUGH));
+  const promise = Math.max(...groups.map((_, k) => rough[k].mean + 2 * rough[k].error));
+  if ((strayOf(rough)?.mean ?? -Infinity) + hidden > promise) return undefined;
+
+  const centres = rough.map((log, k) => log.mean + (entrants[k] === stray ? hidden : 0));
+  const floor = Math.max(...rough.map(({ margin }, k) => centres[k] - margin)) - NEGLIGIBLE;
+  const close = entrants.filter((_, k) => centres[k] + rough[k].margin > floor);
   // Between states of the same energy and |m|, the weights hardly move an average.
   const matters = close.some(([{ seen }]) => [0, 1].some((k) => !isAlike(seen[k], close[0][0].seen[k])));
-  const steps = close.length === 1 ? 0 : stage.steps / (matters || isClose[groups.length] ? 1 : 4);
-  const logs = await context.map(all, context.threads, async (group, k) =>
-    isClose[k] && steps > ROUGH ? integrate(stage, group, k, Math.ceil(steps)) : rough[k],
+  const steps = close.length === 1 ? 0 : stage.steps / (matters || close.includes(stray) ? 1 : 4);
+  const logs = await context.map(entrants, context.threads, async (group, k) =>
+    close.includes(group) && steps > ROUGH ? integrate(stage, group, k, Math.ceil(steps)) : rough[k],
   );
-  const top = logs.slice(0, groups.length).reduce((a, b) => (b.mean > a.mean ? b : a));
-  if (stray.length > 0) {
-    // The stray chains differ, so the best of them counts, less the noise of one chain.
-    const { mean: typical, error, logs: each } = logs[groups.length];
-    const best = Math.max(
-      typical,
-      Math.max(...each) - 2.5 * estimate(top.logs).error * Math.sqrt(top.logs.length),
-    );
-    if (best + hidden[groups.length] + 3 * Math.min(error, top.error) > top.mean - 3 * top.error)
-      return undefined;
-  }
+  const [top, strayLog] = [best(logs.slice(0, groups.length), (log) => log.mean), strayOf(logs)];
+  if (strayLog && !outweighs(top, strayLog, hidden)) return undefined;
   return groups.map((group, k) => ({ group, logWeight: { mean: logs[k].mean, error: logs[k].error } }));
+}
+
+/** The stray chains differ, so the best of them counts, less the noise of one chain. */
+function outweighs(top: Integral, stray: Integral, hidden: number): boolean {
+  const noise = estimate(top.logs).error * Math.sqrt(top.logs.length);
+  const heaviest = Math.max(stray.mean, Math.max(...stray.logs) - 2.5 * noise);
+  return !(heaviest + hidden + 3 * Math.min(stray.error, top.error) > top.mean - 3 * top.error);
 }

@@ -20,7 +20,7 @@ export interface CellState {
 }
 
 /** Cubes, and rows along each axis for long spirals. */
-function cellsOf(lattice: Lattice): number[][] {
+function trialCells(lattice: Lattice): number[][] {
   const { size, basis } = lattice;
   const widest = (axis: number, period: number): number =>
     range(period + 1).findLast((p) => period % p === 0 && fitsAxis(lattice, axis, p))!;
@@ -39,7 +39,7 @@ function cellsOf(lattice: Lattice): number[][] {
 export async function groundStatesOf(chains: Chains, space: Space, key: string): Promise<CellState[]> {
   const { lattice } = space;
   const found: CellState[] = [];
-  for (const cell of cellsOf(lattice)) {
+  for (const cell of trialCells(lattice)) {
     const small = chains.onCell(cell);
     if (!small) continue;
     const width = (sampleWidth(space) / product(lattice.size)) * product(cell);
@@ -61,19 +61,19 @@ export async function groundStatesOf(chains: Chains, space: Space, key: string):
 
 /** By energy. Of those that are alike or tie, the one in the smallest cell comes first. */
 function distinctStates(states: CellState[]): CellState[] {
-  const isAlike = (a: CellState, b: CellState): boolean =>
+  const isSame = (a: CellState, b: CellState): boolean =>
     Math.abs(a.energy - b.energy) < SAME_ENERGY &&
     a.moments.every((x, k) => Math.abs(x - b.moments[k]) < SAME_MOMENT);
   const lowest = Math.min(...states.map(({ energy }) => energy));
   const level = ({ energy }: CellState): number => Math.max(energy, lowest + SAME_ENERGY);
   const kept: CellState[] = [];
   for (const state of states.toSorted((a, b) => level(a) - level(b)))
-    if (!kept.some((other) => isAlike(state, other))) kept.push(state);
+    if (!kept.some((other) => isSame(state, other))) kept.push(state);
   return kept;
 }
 
 /** A state whose whole energy is this many T above the lowest has no weight, unless by its entropy. */
-const NEGLIGIBLE = 20;
+const FAR_ABOVE = 20;
 const MOST_STARTS = 4;
 
 /** A pack of samples of the whole lattice: in turn, the lowest states that could have weight at this temperature. */
@@ -85,7 +85,7 @@ export function orderedStarts(
   const [width, cells] = [sampleWidth(space), product(space.lattice.size)];
   const sites = cells * space.lattice.basis.length;
   const starts = states
-    .filter(({ energy }) => energy < states[0].energy + SAME_ENERGY + (NEGLIGIBLE * temperature) / sites)
+    .filter(({ energy }) => energy < states[0].energy + SAME_ENERGY + (FAR_ABOVE * temperature) / sites)
     .slice(0, MOST_STARTS);
   if (starts.length === 0) return undefined;
   const [samples, perSite] = [new Float32Array(LANES * width), width / sites];
