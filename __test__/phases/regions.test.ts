@@ -1,5 +1,6 @@
 /** The logic of phases, on made-up traits. Nothing is sampled. */
 import test from "ava";
+import { clearestOf } from "../../lib/phases/compare.ts";
 import { cutAtJumps } from "../../lib/phases/cuts.ts";
 import { hierarchyOf } from "../../lib/phases/hierarchy.ts";
 import { stepOf } from "../../lib/phases/jumps.ts";
@@ -172,4 +173,10 @@ test("the hierarchy follows ρ, unless only the other side breaks a symmetry", (
     hierarchyOf(verdicts, () => true),
     { hierarchy: [], notComparable: [["I", "II"]] },
   );
+});
+
+test("an ordered point speaks for a phase only if most of its points are likely ordered", (t) => {
+  const [ordered, marginal] = fading(NEEL, [2, 0.61]);
+  t.is(clearestOf([marginal, marginal, ordered], [0, 1, 2]), 2);
+  t.not(clearestOf([point(), point(), ordered], [0, 1, 2]), 2);
 });

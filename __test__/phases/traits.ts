@@ -4,11 +4,11 @@ import { latticeOperations, latticeTranslations } from "../../lib/lattice/operat
 import { primitiveOf } from "../../lib/lattice/primitive.ts";
 import { Torus } from "../../lib/lattice/torus.ts";
 import { Comparison } from "../../lib/phases/compare.ts";
-import { movesOf } from "../../lib/survey/action.ts";
+import { elementsOf } from "../../lib/survey/action.ts";
 import { isPinned, waveAt } from "../../lib/survey/waves.ts";
 
 const lattice = { ...CRYSTALS.square, size: [24, 24], periodic: [true, true] };
-const moves = movesOf({ combined: latticeOperations(lattice).map((operation) => ({ operation })) });
+const elements = elementsOf({ combined: latticeOperations(lattice).map((operation) => ({ operation })) });
 export const comparison = new Comparison(
   new Torus(lattice, primitiveOf(lattice, latticeTranslations(lattice))),
 );
@@ -22,7 +22,7 @@ export function order(
   length,
   { axes = "z", share = 1, arms = [1, 1], rank = 1, isIndependent = true } = {},
 ) {
-  const [wave, count] = [waveAt(moves, q), 2 * AXES[axes].length];
+  const [wave, count] = [waveAt(elements, q), 2 * AXES[axes].length];
   return {
     rank,
     form: "traceless",
@@ -51,7 +51,7 @@ export function point(...traits) {
   const orders = traits.filter(({ wave }) => wave);
   return {
     symmetry: traits.find(Array.isArray) ?? [1, 16],
-    moves,
+    elements,
     orders,
     isOrdered: orders.reduce((total, { state, share }) => total + (state ? share : 0), 0) >= 0.75,
     constraints: traits.filter(({ members }) => members),

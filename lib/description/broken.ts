@@ -9,14 +9,14 @@ import type { Subject } from "./orders.ts";
 /** Whether an operation of the lattice keeps the wave vectors of a sample and, if no spin can undo it, its uniform pattern. */
 function keepsArms({ order, multiplet }: Spanning, { action, arms }: Part, operation: number): boolean {
   const { torus } = multiplet.spectrum;
-  const move = action.moves[operation];
+  const element = action.elements[operation];
   const strong = arms.filter(
     ({ amplitude }) => m.norm(amplitude) ** 2 >= PART.surely * m.norm(arms[0].amplitude) ** 2,
   );
   const reach = isPinned(order.wave) ? 2 : 1;
   const isThere = (q: number[]): boolean =>
     strong.some((arm) => [q, opposite(q)].some((near) => torus.apart(arm.q, near) <= reach + 1e-9));
-  if (!strong.every(({ q }) => isThere(m.apply(move.matrix, q)))) return false;
+  if (!strong.every(({ q }) => isThere(m.apply(element.matrix, q)))) return false;
   const [{ q, amplitude }] = arms;
   const isRigid = action.generators.every((generator) => m.largest(generator.flat()) < 1e-9);
   if (
@@ -27,7 +27,7 @@ function keepsArms({ order, multiplet }: Spanning, { action, arms }: Part, opera
     )
   )
     return true;
-  const image = action.carrier(move, q).forth(amplitude);
+  const image = action.carrier(element, q).forth(amplitude);
   return action.spinOperations.some(
     ({ forth }) => m.dot(forth(image), amplitude) > KEPT.possibly * m.norm(amplitude) ** 2,
   );

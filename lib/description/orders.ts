@@ -172,7 +172,7 @@ async function weightsAt(
       Spectrum.of(context, surveyor.settings, action, kept),
     );
     const [twin = order] = isPinned(order.wave) ? [] : twinsAt(subject, order, point);
-    const wave = twin === order ? order.wave : waveAt(action.moves, twin.choices[0]);
+    const wave = twin === order ? order.wave : waveAt(action.elements, twin.choices[0]);
     const copy = vectorsOf(
       await principal(
         context,
@@ -181,7 +181,7 @@ async function weightsAt(
     );
     const printed = {
       spectrum,
-      candidate: { wave, members: membersOf(torus, action.moves, wave), peaks: [] },
+      candidate: { wave, members: membersOf(torus, action.elements, wave), peaks: [] },
       basis: copy,
     };
     const states = await statesOf(context, printed, m.range(kept.count));

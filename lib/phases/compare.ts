@@ -5,7 +5,7 @@
 import * as m from "../core/numbers.ts";
 import type { Torus } from "../lattice/torus.ts";
 import { unitName } from "../lattice/units.ts";
-import type { Move } from "../survey/action.ts";
+import type { Element } from "../survey/action.ts";
 import { type Constraint, holds, isSpannedBy } from "../survey/constraints.ts";
 import { MOST, SAME_REPRESENTATION, SHORT, SPANNING } from "../survey/criteria.ts";
 import type { Interval, Order } from "../survey/orders.ts";
@@ -14,7 +14,7 @@ import { isPinned, isPinnedAt, isSame, opposite } from "../survey/waves.ts";
 
 /** A point's traits, with its group's operations on wave vectors. */
 export interface Traits extends Pick<Survey, "symmetry" | "orders" | "isOrdered" | "kept" | "constraints"> {
-  moves: Move[];
+  elements: Element[];
 }
 
 /** How much of an order counts as having it. */
@@ -114,12 +114,12 @@ export class Comparison {
   #isSameWave([a, first]: [Traits, Order], [b, second]: [Traits, Order]): boolean {
     const stars = [first, second].map(({ wave }) => wave.star.flatMap((q) => [q, opposite(q)]));
     if (stars[0].some((q) => stars[1].some((other) => isSame(q, other)))) return true;
-    const isHeld = ({ wave, state }: Order, { moves }: Traits): boolean =>
-      isPinned(wave) ? isPinnedAt(moves, wave.star[0]) : state?.isLocked === true;
+    const isHeld = ({ wave, state }: Order, { elements }: Traits): boolean =>
+      isPinned(wave) ? isPinnedAt(elements, wave.star[0]) : state?.isLocked === true;
     if (isHeld(first, b) || isHeld(second, a)) return false;
-    const reaches = (from: Order, to: Order, { moves }: Traits): boolean =>
+    const reaches = (from: Order, to: Order, { elements }: Traits): boolean =>
       to.choices
-        .flatMap((q) => moves.map(({ matrix }) => m.apply(matrix, q)))
+        .flatMap((q) => elements.map(({ matrix }) => m.apply(matrix, q)))
         .some((q) => {
           const [start] = from.wave.star;
           const slid = m.apply(

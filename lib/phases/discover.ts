@@ -9,7 +9,7 @@ import type { Parameters } from "../study/expression.ts";
 import { gridLines, gridNeighbours } from "../study/grid.ts";
 import type { Study } from "../study/schema.ts";
 import type { Phase } from "../study/sweep.ts";
-import { movesOf } from "../survey/action.ts";
+import { elementsOf } from "../survey/action.ts";
 import { holds } from "../survey/constraints.ts";
 import type { Survey, Surveyor } from "../survey/survey.ts";
 import { Comparison, defining, hasOrder, isLessSymmetric, LEVELS, type Traits } from "./compare.ts";
@@ -27,10 +27,10 @@ export interface Surveyed {
 }
 
 export function surveyed(surveyor: Surveyor, surveys: Survey[]): Surveyed {
-  const moves = new Map<string, Traits["moves"]>();
+  const elements = new Map<string, Traits["elements"]>();
   const traits = surveys.map((survey, point) => {
     const { key, group } = surveyor.settingAt(point);
-    return { ...survey, moves: m.memo(moves, key, () => movesOf(group)) };
+    return { ...survey, elements: m.memo(elements, key, () => elementsOf(group)) };
   });
   return { surveyor, surveys, traits, comparison: new Comparison(surveyor.settings.torus) };
 }

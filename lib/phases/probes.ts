@@ -21,11 +21,15 @@ function unitProbe({ surveyor: { settings } }: Surveyed, unit: Unit, rank: numbe
 }
 
 /** The probes that could see an order, the best first. */
-function probesFor(survey: Surveyed, { moves }: Traits, { rank, form, units, choices }: Order): ProbeTable[] {
+function probesFor(
+  survey: Surveyed,
+  { elements }: Traits,
+  { rank, form, units, choices }: Order,
+): ProbeTable[] {
   const { space, torus } = survey.surveyor.settings;
   if (form !== "traceless") return [unitProbe(survey, units[0], rank)];
   const waves = choices
-    .flatMap((q) => waveAt(moves, q).star)
+    .flatMap((q) => waveAt(elements, q).star)
     .map((q) => m.apply(torus.primitive.cell, q).map((x) => m.rounded(m.modulo(x + 1e-12, 1), 10)))
     .filter((q) => m.largest(q.map(m.folded)) > 1e-9);
   if (waves.length === 0) {

@@ -44,7 +44,7 @@ export function partsIn(
 }
 
 /** Raise it when the same samples would give other results, so that a finished folder is analysed again. */
-const ANALYSIS_VERSION = 2;
+const ANALYSIS_VERSION = 3;
 
 type Command = "run" | "sample";
 

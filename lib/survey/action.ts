@@ -17,14 +17,14 @@ export interface Carrier {
 }
 
 /** An operation of the group, followed by q → −q if `sign` is −1. */
-export interface Move {
+export interface Element {
   operation: number;
   sign: number;
   /** q′ = `matrix` q. */
   matrix: m.Matrix;
 }
 
-export function movesOf({ combined }: Symmetries): Move[] {
+export function elementsOf({ combined }: Symmetries): Element[] {
   return [1, -1].flatMap((sign) =>
     combined.map(({ operation: { matrix } }, operation) => ({
       operation,
@@ -78,7 +78,7 @@ function averaged(S: Float64Array[], carriers: Carrier[]): Float64Array[] {
 
 export class Action {
   readonly family: Family;
-  readonly moves: Move[];
+  readonly elements: Element[];
   /**
    * Where all rotations are symmetries, each tensor behaves like every other. They then count as that
    * many copies of an amplitude with one entry for each unit, and the maps here act on one copy.
@@ -95,7 +95,7 @@ export class Action {
   constructor(family: Family, group: Symmetries) {
     const { units, vectors, tensors, form, charge } = family;
     this.family = family;
-    this.moves = movesOf(group);
+    this.elements = elementsOf(group);
     this.copies = group.axes.length === 3 ? tensors.length : 1;
     const T = (R: m.Matrix): m.Matrix => (this.copies > 1 ? [[1]] : representation(family, R));
     const numbers = new Map(units.map((unit, u) => [`${unitName(unit)} ${vectors[u]}`, u]));
@@ -120,7 +120,9 @@ export class Action {
     });
 
     const origin = units[0][0].slice(0, -1).map(() => 0);
-    const uniform = this.moves.filter(({ sign }) => sign > 0).map((move) => this.carrier(move, origin));
+    const uniform = this.elements
+      .filter(({ sign }) => sign > 0)
+      .map((element) => this.carrier(element, origin));
     const count = this.copies > 1 ? 0 : units.length * tensors.length;
     const projector = m.range(count).map((field) =>
       [...this.#internal, uniform]
@@ -145,7 +147,7 @@ export class Action {
   }
 
   /** Takes the amplitude at q to that of the moved sample at the image of q. */
-  carrier({ operation, sign, matrix }: Move, q: number[]): Carrier {
+  carrier({ operation, sign, matrix }: Element, q: number[]): Carrier {
     const { images, T } = this.#operations[operation];
     const image = m.apply(matrix, q);
     const targets = images.map(({ unit, cell, sign: parity }) => {
@@ -156,10 +158,10 @@ export class Action {
   }
 
   /** Averages a second moment of amplitudes at q over the `little` group of q, the spins' operations and translations. */
-  symmetrised(S: Float64Array[], q: number[], little: Move[]): Float64Array[] {
+  symmetrised(S: Float64Array[], q: number[], little: Element[]): Float64Array[] {
     const one = m.identity(this.family.tensors.length / this.copies);
     const phases = [this.#inPlace(one, 1, 0), this.#inPlace(one, 0, 1)];
-    return [phases, ...this.#internal, little.map((move) => this.carrier(move, q))].reduce(averaged, S);
+    return [phases, ...this.#internal, little.map((element) => this.carrier(element, q))].reduce(averaged, S);
   }
 
   split(amplitude: m.Vector): m.Vector[] {

@@ -5,7 +5,7 @@
 import { eigenpairs, overlaps, projectorOn, vectorsOf } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
-import type { Action, Carrier, Move } from "./action.ts";
+import type { Action, Carrier, Element } from "./action.ts";
 import { DIRECTIONS, lorentzian, type Profile, type Reach, reachOf } from "./correlation.ts";
 import { BRAGG, isSteady, LACKING } from "./criteria.ts";
 import type { Spectrum } from "./spectrum.ts";
@@ -45,10 +45,10 @@ export function carriersOf(
   const [known, target] = [carriers.get(action)!, String(arm)];
   return (q) =>
     m.memo(known, `${q} ${target}`, () => {
-      const distance = ({ matrix }: Move): number =>
+      const distance = ({ matrix }: Element): number =>
         torus.length(m.apply(matrix, q).map((x, k) => m.folded(x - arm[k])));
       return action.carrier(
-        m.best(action.moves, (move) => -Math.round(1e9 * distance(move))),
+        m.best(action.elements, (element) => -Math.round(1e9 * distance(element))),
         q,
       );
     });
@@ -88,7 +88,11 @@ export async function eigenspaces(
   amplitudes: m.Vector[],
 ): Promise<{ power: number; basis: Float64Array[] }[]> {
   const [q] = wave.star;
-  const moment = action.symmetrised(await projectorOn(context, amplitudes), q, littleGroup(action.moves, q));
+  const moment = action.symmetrised(
+    await projectorOn(context, amplitudes),
+    q,
+    littleGroup(action.elements, q),
+  );
   const pairs = await eigenpairs(context, moment);
   let level = Infinity;
   return m

@@ -95,7 +95,7 @@ function orderOf(multiplet: Multiplet, family: number): Order {
   const { rank, form, units, tensors } = action.family;
   const chosen = m.groupBy(candidate.peaks, Number).map((same) => ({
     count: same.length,
-    wave: isPinned(candidate.wave) ? candidate.wave : waveAt(action.moves, torus.wave(same[0])),
+    wave: isPinned(candidate.wave) ? candidate.wave : waveAt(action.elements, torus.wave(same[0])),
   }));
   const choices = m
     .groupBy(chosen, ({ wave }) => wave.star[0].map((x) => x.toFixed(7)).join())

@@ -91,7 +91,7 @@ export interface Overlap {
 
 /** The overlap of a dipolar state with its images. Without `translations`, only the spins are turned. */
 export function overlapsOf(group: Symmetries, parts: Part[], translations?: number[][]): Overlap[] {
-  const { moves } = parts[0].action;
+  const { elements } = parts[0].action;
   const still = translations ?? [parts[0].arms[0].q.map(() => 0)];
   return m.range(translations ? group.combined.length : 1).flatMap((operation) => {
     const terms = parts.flatMap(({ action, arms }) => {
@@ -100,11 +100,11 @@ export function overlapsOf(group: Symmetries, parts: Part[], translations?: numb
         const weight = weightOf(arm) / m.norm(arm.amplitude) ** 2 / total || 0;
         if (!translations)
           return [{ q: arm.q, weight, N: correlation(action, arm.amplitude, arm.amplitude) }];
-        for (const move of [moves[operation], moves[operation + moves.length / 2]]) {
-          const q = m.apply(move.matrix, arm.q);
+        for (const element of [elements[operation], elements[operation + elements.length / 2]]) {
+          const q = m.apply(element.matrix, arm.q);
           const target = arms.find((other) => isSame(other.q, q));
           if (!target) continue;
-          const image = action.joined(action.split(arm.amplitude).map(action.carrier(move, arm.q).forth));
+          const image = action.joined(action.split(arm.amplitude).map(action.carrier(element, arm.q).forth));
           return [{ q, weight, N: correlation(action, target.amplitude, image) }];
         }
         return [];

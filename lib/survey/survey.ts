@@ -95,7 +95,7 @@ export class Surveyor {
       const isPolarised = spectra.some((each) => each.action.family.rank === 1 && each.hasHole);
       const repeated = rank > 1 && isPolarised ? dipolar : [];
       for (const candidate of torus.steps.length
-        ? candidatesOf(torus, action.moves, spectrum.power, most)
+        ? candidatesOf(torus, action.elements, spectrum.power, most)
         : [])
         if (
           (!isMagnetic || isPinned(candidate.wave)) &&

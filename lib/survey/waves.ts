@@ -1,7 +1,7 @@
 /** Finds the wave vectors at which a family's samples peak. */
 import * as m from "../core/numbers.ts";
 import type { Torus } from "../lattice/torus.ts";
-import type { Move } from "./action.ts";
+import type { Element } from "./action.ts";
 import { BRAGG, PART } from "./criteria.ts";
 
 /** Wave vectors that the group relates, in units of the primitive reciprocal vectors. */
@@ -32,41 +32,41 @@ export const isSame = (q: number[], other: number[]): boolean =>
   q.every((x, k) => Math.abs(m.folded(x - other[k])) < 1e-9);
 export const opposite = (q: number[]): number[] => q.map((x) => -x);
 
-export const littleGroup = (moves: Move[], q: number[]): Move[] =>
-  moves.filter(({ matrix }) => isSame(m.apply(matrix, q), q));
+export const littleGroup = (elements: Element[], q: number[]): Element[] =>
+  elements.filter(({ matrix }) => isSame(m.apply(matrix, q), q));
 
-function freedomOf(moves: Move[], q: number[]): m.Matrix {
-  const little = littleGroup(moves, q);
+function freedomOf(elements: Element[], q: number[]): m.Matrix {
+  const little = littleGroup(elements, q);
   return m.scaled(little.map(({ matrix }) => matrix).reduce(m.plus), 1 / little.length);
 }
 
-export const isPinnedAt = (moves: Move[], q: number[]): boolean =>
-  m.largest(freedomOf(moves, q).flat()) < 1e-9;
+export const isPinnedAt = (elements: Element[], q: number[]): boolean =>
+  m.largest(freedomOf(elements, q).flat()) < 1e-9;
 
-export function waveAt(moves: Move[], q: number[]): Wave {
-  const images = moves
+export function waveAt(elements: Element[], q: number[]): Wave {
+  const images = elements
     .map(({ matrix }) => m.apply(matrix, q).map((x) => (Math.abs(m.folded(x)) < 1e-9 ? 0 : m.modulo(x, 1))))
     .toSorted((a, b) => a.map((x, k) => x - b[k]).find((x) => Math.abs(x) > 1e-9) ?? 0);
   const star: number[][] = [];
   for (const image of images)
     if (!star.some((known) => isSame(known, image) || isSame(known, opposite(image)))) star.push(image);
-  return { star, freedom: freedomOf(moves, star[0]) };
+  return { star, freedom: freedomOf(elements, star[0]) };
 }
 
 /** The wave at q or, if the grid misses one that symmetry pins within a step of it, that one. */
-function nearestWave(torus: Torus, moves: Move[], q: number[]): Wave {
+function nearestWave(torus: Torus, elements: Element[], q: number[]): Wave {
   // The points that a crystal's operations pin have these periods.
   const pinned = [1, 2, 3, 4, 6]
     .map((period) => q.map((x) => Math.round(period * x) / period))
-    .filter((near) => torus.apart(near, q) < 1 - 1e-9 && isPinnedAt(moves, near));
-  return waveAt(moves, pinned.length ? m.best(pinned, (near) => -torus.apart(near, q)) : q);
+    .filter((near) => torus.apart(near, q) < 1 - 1e-9 && isPinnedAt(elements, near));
+  return waveAt(elements, pinned.length ? m.best(pinned, (near) => -torus.apart(near, q)) : q);
 }
 
 /**
  * A pinned wave has its star, or the grid's points around it. Any other is free to slide, and frozen
  * chains choose different ones, so it has all of about its length.
  */
-export function membersOf(torus: Torus, moves: Move[], wave: Wave): number[] {
+export function membersOf(torus: Torus, elements: Element[], wave: Wave): number[] {
   if (isPinned(wave)) {
     const around = wave.star.flatMap((q) => {
       const nearest = torus.indexOf(q);
@@ -82,7 +82,7 @@ export function membersOf(torus: Torus, moves: Move[], wave: Wave): number[] {
   for (let index = 1; index < lengths.length; index++)
     if (Math.abs(lengths[index] - length) < reach) members.push(index);
   const isFree = (q: number[]): boolean =>
-    q.some((x) => Math.abs(m.folded(12 * x)) > 1e-9) || !isPinnedAt(moves, q);
+    q.some((x) => Math.abs(m.folded(12 * x)) > 1e-9) || !isPinnedAt(elements, q);
   return members.filter((index) => isFree(torus.wave(index)));
 }
 
@@ -135,7 +135,7 @@ export function luckOf(torus: Torus, peaks: number[], available: number, compone
 }
 
 /** Up to `most` waves that could be Bragg peaks, the sharpest first. With 0, only q = 0 is tried. */
-export function candidatesOf(torus: Torus, moves: Move[], power: Power, most: number): Candidate[] {
+export function candidatesOf(torus: Torus, elements: Element[], power: Power, most: number): Candidate[] {
   const { samples, mean } = power;
   const least = most ? m.quantile(mean, Math.max(0, 1 - HIGHEST / mean.length)) : Infinity;
   const maxima: { index: number; excess: number }[] = [];
@@ -149,8 +149,8 @@ export function candidatesOf(torus: Torus, moves: Move[], power: Power, most: nu
   const [found, taken] = [[] as Candidate[], new Set<number>()];
   for (const { index } of maxima.toSorted((a, b) => b.excess - a.excess)) {
     if (taken.has(index)) continue;
-    const wave = nearestWave(torus, moves, torus.wave(index));
-    const members = membersOf(torus, moves, wave).filter((member) => !taken.has(member));
+    const wave = nearestWave(torus, elements, torus.wave(index));
+    const members = membersOf(torus, elements, wave).filter((member) => !taken.has(member));
     if (members.length === 0) continue;
     const peaks = samples.map((own) => strongest(own, members));
     if (!standsOut(torus, power, peaks, members.length)) break;
