@@ -125,8 +125,10 @@ async function describeOrder(subject: Subject): Promise<Description> {
     const independent = genuine.filter(
       ({ order }) => order.state!.isIndependent && order.rank === primary.rank,
     ).length;
+    // An order of lower rank would bring this one with it, so one that is undecided leaves the name open.
+    const alternative = fallsShort?.kind === "near critical" ? ", or an order of lower rank (undecided)" : "";
     return {
-      character: multipolarName(name, wave!.vector, independent),
+      character: multipolarName(name, wave!.vector, independent) + alternative,
       findings: [...findings, ...(await constraintFindings(subject))],
       ...common,
     };
