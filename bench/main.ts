@@ -5,11 +5,12 @@ import { addon } from "../lib/core/addon.ts";
 import { WORK } from "./speed/harness.ts";
 import { kernelBenchmarks } from "./speed/kernels.ts";
 import { paperBenchmarks } from "./speed/paper.ts";
+import { readerBenchmarks } from "./speed/readers.ts";
 import { samplerBenchmarks } from "./speed/samplers.ts";
 import { wideBenchmarks } from "./speed/wide.ts";
 
 const headline = { ...kernelBenchmarks, ...samplerBenchmarks, ...paperBenchmarks };
-const benchmarks = { ...headline, ...wideBenchmarks };
+const benchmarks = { ...headline, ...wideBenchmarks, ...readerBenchmarks };
 const asked = process.argv.slice(2);
 console.log(
   `${cpus()[0].model}, ${availableParallelism()} cores, ${addon.instructionSet()}, Node ${process.version}`,

@@ -2,13 +2,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
-import { Dataset } from "../../lib/data/dataset.ts";
-import { openData } from "../../lib/data/open.ts";
-import { select } from "../../lib/data/selection.ts";
 import { analyze, computeFeatures } from "../../lib/index.ts";
-import { parseStudy } from "../../lib/study/parse.ts";
-import { spaceOf } from "../../lib/study/space.ts";
-import { example, near, root } from "../helpers.ts";
+import { dot, example, near, root } from "../helpers.ts";
+import { samplesOf } from "./reading.ts";
 
 const folder = process.env.TKSVM_DATA ?? join(root, "../shared/data");
 const withFiles = existsSync(folder) ? test : test.skip;
@@ -49,17 +45,11 @@ withFiles("OVF files of mumax and OOMMF read as one sample each", async (t) => {
     ["mumax-bin4-linux.ovf", [128, 32, 1]],
     ["ovf2-bin8_different-case.ovf", [25, 25, 6]],
   ]) {
-    const path = join(folder, name);
-    const study = parseStudy({ lattice: { name: "cubic", size }, data: { path } });
-    const dataset = await Dataset.of(
-      select({ path, parameters: {} }, (await openData(path))[0], study.data)[0],
-      spaceOf(study),
-      study.data,
-    );
-    t.is(dataset.count, 1);
-    let squares = 0;
-    for await (const { spins } of dataset.read(0, 1)) squares += spins.reduce((total, x) => total + x * x, 0);
-    near(t, squares, size[0] * size[1] * size[2], 0.01);
+    const { spins } = await samplesOf({
+      lattice: { name: "cubic", size },
+      data: { path: join(folder, name) },
+    });
+    near(t, dot(spins, spins), size[0] * size[1] * size[2], 0.01);
   }
 });
 

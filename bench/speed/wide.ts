@@ -1,20 +1,8 @@
 /** Whole runs through the command line, far from the paper's settings. */
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { range, sum } from "../../lib/core/numbers.ts";
 import { analyze, type StudyInput } from "../../lib/index.ts";
 import { parseStudy } from "../../lib/study/parse.ts";
-import {
-  type Benchmarks,
-  command,
-  emptied,
-  exampleText,
-  peer,
-  row,
-  studyFile,
-  table,
-  timed,
-} from "./harness.ts";
+import { type Benchmarks, command, emptied, exampleText, row, studyFile, table, timed } from "./harness.ts";
 
 const example = (name: string): ReturnType<typeof parseStudy> => parseStudy(exampleText(name));
 const paper = example("kagome-paper");
@@ -27,21 +15,6 @@ async function runOf(name: string, study: StudyInput, ...extra: (string | number
   const { seconds, megabytes } = await command("run", studyFile(study), "--out", out);
   row(name, seconds, megabytes, ...extra);
   return out;
-}
-
-async function reading(name: string, folder: string, ending: string, size: number): Promise<void> {
-  const bytes = sum(
-    readdirSync(folder)
-      .filter((file) => file.replace(/^T\d+/, "") === ending)
-      .map((file) => statSync(join(folder, file)).size),
-  );
-  const study = {
-    lattice: { name: "square", size },
-    data: { path: join(folder, `T{T}${ending}`) },
-    probe: [1, 2].map((rank) => ({ cluster: "site", rank })),
-  };
-  const { seconds, megabytes } = await command("run", studyFile(study), "--out", emptied("run"));
-  row(name, bytes / 1e6, seconds, megabytes);
 }
 
 export const wideBenchmarks: Benchmarks = {
@@ -108,26 +81,5 @@ export const wideBenchmarks: Benchmarks = {
     }
     const { seconds } = await command("run", ...common);
     row("final", seconds, seconds);
-  },
-
-  async readers() {
-    table("a whole run on", "MB in files", "seconds", "peak MB");
-    let folder = emptied("data");
-    peer("files.py", {
-      folder,
-      samples: 4000,
-      size: 64,
-      points: [
-        [1, 1],
-        [2, 0],
-      ],
-      others: true,
-    });
-    for (const ending of [".npy", ".fortran.npy", ".npz", ".h5", ".ovf", ".txt"])
-      await reading(ending, folder, ending, 64);
-    folder = emptied("data");
-    peer("files.py", { folder, samples: 25_500, size: 128, points: [[1, 1]], others: false });
-    for (const ending of [".npy", ".h5"]) await reading(`one large ${ending}`, folder, ending, 128);
-    emptied("data");
   },
 };

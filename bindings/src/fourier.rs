@@ -56,6 +56,28 @@ impl Workers {
         })
     }
 
+    #[napi(ts_return_type = "Promise<Float64Array>")]
+    pub fn invariant_correlation<'env>(
+        &self,
+        env: &'env Env,
+        shape: Vec<u32>,
+        sublattices: u32,
+        components: u32,
+        samples: Float32Array,
+    ) -> Result<Object<'env>> {
+        self.spawn(env, move |control| {
+            let shape: Vec<_> = shape.iter().map(|&length| length as usize).collect();
+            fourier::invariant_correlation(
+                &shape,
+                sublattices as usize,
+                components as usize,
+                &samples,
+                control,
+            )
+            .map(Float64Array::new)
+        })
+    }
+
     /// `coordinates` and `waves` hold three numbers for each cell and for each wave vector.
     #[napi(ts_return_type = "Promise<Float32Array>")]
     pub fn amplitudes<'env>(

@@ -3,10 +3,13 @@
 //! Typed arrays are shared, not copied. The caller leaves them alone until the promise settles.
 
 mod algebra;
+pub mod columns;
 mod features;
 mod fourier;
+mod job;
 pub mod lock;
 mod models;
 mod sampler;
 mod svm;
+pub mod text;
 pub mod workers;

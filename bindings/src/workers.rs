@@ -15,8 +15,6 @@ pub struct Workers {
 impl Workers {
     #[napi(constructor)]
     pub fn new(threads: u32) -> Result<Self> {
-        // A panic becomes a rejected promise, so it need not be printed as well.
-        std::panic::set_hook(Box::new(|_| {}));
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.clamp(1, 1024) as usize).build();
         Ok(Self {
             pool: Some(pool.map_err(|error| Error::from_reason(error.to_string()))?),
@@ -45,19 +43,25 @@ impl Workers {
         let (deferred, promise) = env.create_deferred()?;
         let control = self.control.clone();
         pool.spawn_fifo(move || {
-            let outcome =
-                match catch_unwind(AssertUnwindSafe(|| control.check().and_then(|()| work(&control)))) {
-                    Ok(result) => result.map_err(|Cancelled| Error::new(Status::Cancelled, "cancelled")),
-                    Err(panic) => {
-                        let text = panic.downcast_ref::<String>().map(String::as_str);
-                        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("unknown");
-                        Err(Error::new(Status::InvalidArg, text))
-                    }
-                };
+            let outcome = caught(|| control.check().and_then(|()| work(&control)))
+                .and_then(|result| result.map_err(|Cancelled| Error::new(Status::Cancelled, "cancelled")));
             deferred.resolve(move |_| outcome);
         });
         Ok(promise)
     }
+}
+
+/// A panic becomes an error, so it need not be printed as well.
+#[napi_derive::module_init]
+fn silence_panics() {
+    std::panic::set_hook(Box::new(|_| {}));
+}
+
+pub(crate) fn caught<T>(work: impl FnOnce() -> T) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        Error::new(Status::InvalidArg, text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("unknown"))
+    })
 }
 
 /// The instruction set that the kernels use on this processor.

@@ -59,5 +59,7 @@ export async function statusOf(path: string): Promise<string> {
     "To read it, put this in a study, beside [lattice] and model.spin:",
     "",
     ...data.split("\n"),
+    "",
+    "# If the shape has several readings on your lattice, the run lists the `axes` to choose from.",
   ]);
 }

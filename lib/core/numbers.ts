@@ -101,7 +101,7 @@ export const rounded = (value: number, digits = 4): number => Number(value.toPre
 export const diagonal = (entries: number[]): Matrix =>
   entries.map((x, a) => entries.map((_, b) => (a === b ? x : 0)));
 export const identity = (size: number): Matrix => diagonal(range(size).map(() => 1));
-export const transpose = (m: Matrix): Matrix => m[0].map((_, b) => m.map((row) => row[b]));
+export const transpose = <T>(m: T[][]): T[][] => m[0].map((_, b) => m.map((row) => row[b]));
 export const apply = (m: Matrix, v: number[]): number[] => m.map((row) => dot(row, v));
 export const scaled = (m: Matrix, factor: number): Matrix => m.map((row) => row.map((x) => x * factor));
 export const plus = (m: Matrix, n: Matrix): Matrix => m.map((row, a) => row.map((x, b) => x + n[a][b]));

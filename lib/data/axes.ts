@@ -1,9 +1,12 @@
 /** Which dimensions of an array are samples, sites and components. */
-import { groupBy, product } from "../core/numbers.ts";
+import { combinations, groupBy, product } from "../core/numbers.ts";
+import { siteCount } from "../lattice/lattice.ts";
+import type { Data } from "../study/schema.ts";
 import type { Space } from "../study/space.ts";
-import { type StoredArray, unreadable } from "./container.ts";
+import { type Certain, type StoredArray, stridesOf } from "./container.ts";
 
-export type Axis = "sample" | "site" | "x" | "y" | "z" | "sublattice" | "vector" | "component";
+/** With a minus sign, the axis runs backwards. */
+export type Axis = NonNullable<Data["axes"]>[number];
 
 /** One axis within a dimension: its index counts `step` entries of dimension `dimension`. */
 export interface Placed {
@@ -22,11 +25,18 @@ export interface Reading {
   components: number;
 }
 
+const CELL_AXES = ["x", "y", "z"] as const;
+
+export const forward = (axis: Axis): Axis => axis.replace("-", "") as Axis;
+export const isOfSites = (axis: Axis): boolean => !["sample", "vector", "component"].includes(axis);
+export const samplesIn = ({ placed }: Reading): Placed[] => placed.filter(({ axis }) => axis === "sample");
+export const axesText = (axes: Axis[]): string => `axes = ${JSON.stringify(axes).replaceAll(",", ", ")}`;
+
 /** Deals the axes out over the dimensions, from the fastest. A dimension may hold several. */
 function fit(
   shape: number[],
   axes: Axis[],
-  sizes: Record<Axis, number>,
+  sizeOf: (axis: Axis) => number,
   canSplit: boolean,
 ): Placed[] | undefined {
   const placed: Placed[] = [];
@@ -37,7 +47,7 @@ function fit(
   for (const axis of axes.toReversed()) {
     settle();
     if (axis === "sample" && step > 1 && !canSplit) return undefined;
-    const size = axis === "sample" ? (shape[dimension] ?? 1) / step : sizes[axis];
+    const size = axis === "sample" ? (shape[dimension] ?? 1) / step : sizeOf(axis);
     if (size === 1) continue;
     if (dimension < 0 || shape[dimension] % (step * size) !== 0) return undefined;
     placed.unshift({ axis, size, dimension, step });
@@ -47,110 +57,157 @@ function fit(
   return dimension < 0 ? placed : undefined;
 }
 
-/** The orders of the sites: first that of tksvm, which a flat list is taken to have. */
-function siteOrders({ lattice: { size, basis } }: Space): Axis[][] {
-  const cells = (["x", "y", "z"] as const).slice(0, size.length);
-  const sublattice: Axis[] = basis.length > 1 ? ["sublattice"] : [];
-  return [cells.toReversed(), cells].flatMap((order) => [
-    [...order, ...sublattice],
-    [...sublattice, ...order],
-  ]);
-}
+const permutations = <T>(items: T[]): T[][] =>
+  items.length === 0
+    ? [[]]
+    : items.flatMap((item, k) => permutations(items.toSpliced(k, 1)).map((rest) => [item, ...rest]));
 
-interface Wanted {
-  stated?: Axis[];
-  /** The possible numbers per spin. */
-  components: number[];
-  /** The file's format fixes the order: samples, sites, components. */
-  isCanonical?: boolean;
-  /** The sites are matched by position, so their order is unknown. */
-  isListed?: boolean;
-}
+/** The readings of one array on one lattice. */
+export class Layouts {
+  readonly #array: StoredArray;
+  readonly #space: Space;
+  /** First that of tksvm, which a flat list is taken to have, and then the other usual ones. */
+  readonly #orders: Axis[][];
 
-export function readingOf(
-  where: string,
-  { shape, tabular }: StoredArray,
-  space: Space,
-  wanted: Wanted,
-): Reading {
-  const { size, basis } = space.lattice;
-  const sites = product(size) * basis.length;
-  const attempt = (axes: Axis[], components: number, canSplit: boolean): Reading | undefined => {
-    const sizes = {
-      sample: 0,
-      site: sites,
-      x: size[0],
-      y: size[1] ?? 1,
-      z: size[2] ?? 1,
-      sublattice: basis.length,
-      vector: space.vectors,
+  constructor(array: StoredArray, space: Space) {
+    [this.#array, this.#space] = [array, space];
+    const cells: Axis[] = CELL_AXES.slice(0, space.lattice.size.length);
+    const sublattice: Axis[] = space.lattice.basis.length > 1 ? ["sublattice"] : [];
+    const usual = [cells.toReversed(), cells].flatMap((order) => [
+      [...order, ...sublattice],
+      [...sublattice, ...order],
+    ]);
+    this.#orders = groupBy([...usual, ...permutations(usual[0])], String).map(([order]) => order);
+  }
+
+  /** Nothing if these axes do not fill the shape. */
+  stated(axes: Axis[], components: number, canSplit = true): Reading | undefined {
+    const { lattice, vectors } = this.#space;
+    const [x, y = 1, z = 1] = lattice.size;
+    const sizes: Partial<Record<Axis, number>> = {
+      x,
+      y,
+      z,
+      sublattice: lattice.basis.length,
+      vector: vectors,
       component: components,
     };
-    const placed = fit(
-      shape,
-      axes.flatMap((axis) => (axis === "site" ? siteOrders(space)[0] : axis)),
-      sizes,
-      canSplit,
-    );
-    const perSample = product(
-      placed?.filter(({ axis }) => axis !== "sample").map((entry) => entry.size) ?? [],
-    );
-    return placed && perSample === sites * space.vectors * components
-      ? { axes, placed, components }
+    const spelled = axes.flatMap((axis) => (axis === "site" ? this.#orders[0] : axis));
+    const placed = fit(this.#array.shape, spelled, (axis) => sizes[forward(axis)]!, canSplit);
+    const own = placed?.filter(({ axis }) => axis !== "sample") ?? [];
+    const isWhole = product(own.map(({ size }) => size)) === siteCount(lattice) * vectors * components;
+    return placed && isWhole && new Set(own.map(({ axis }) => forward(axis))).size === own.length
+      ? { axes: spelled, placed, components }
       : undefined;
-  };
-  const families = wanted.components.flatMap((components) => {
-    if (wanted.stated) return attempt(wanted.stated, components, true) ?? [];
-    const spin: Axis[] = [
-      ...(space.vectors > 1 ? ["vector" as const] : []),
-      ...(components > 1 ? ["component" as const] : []),
-    ];
-    const orders: Axis[][] = wanted.isListed
-      ? [["site"]]
-      : siteOrders(space).slice(0, wanted.isCanonical ? 1 : 4);
-    const first = (arrange: (order: Axis[]) => Axis[]): Reading[] =>
-      orders
-        .flatMap((order) => attempt(arrange(order), components, Boolean(tabular) || shape.length === 1) ?? [])
-        .slice(0, 1);
-    const usual = first((order) => ["sample", ...order, ...spin]);
-    if (wanted.isCanonical) return usual;
-    // Less usual orders count only where the components have a dimension to themselves.
-    const isApart = ({ placed }: Reading): boolean =>
-      placed.every(
-        ({ axis, dimension, size: length }) => axis !== "component" || shape[dimension] === length,
-      );
-    const unusual = [
-      ...first((order) => ["sample", ...spin, ...order]),
-      ...(tabular
-        ? []
-        : [
-            ...first((order) => [...order, ...spin, "sample"]),
-            ...first((order) => [...spin, ...order, "sample"]),
-          ]),
-    ];
-    const single = [...usual, ...unusual.filter(isApart)];
-    // Two dimensions of samples, such as temperature and time.
-    return single.length > 0 || tabular ? single : first((order) => ["sample", "sample", ...order, ...spin]);
-  });
-  const readings = groupBy(families, ({ placed }) => JSON.stringify(placed)).map(([reading]) => reading);
-  if (readings.length === 1) return readings[0];
-
-  const written = `(${shape.join(", ")})`;
-  if (readings.length > 1) {
-    const choices = readings.map(
-      ({ axes, components }) =>
-        `  axes = ${JSON.stringify(axes).replaceAll(",", ", ")}${components < space.dimension ? `, encoding = "radians"` : ""}`,
-    );
-    throw unreadable(
-      where,
-      `the shape ${written} has ${readings.length} readings. Add the right one to [data]:\n${choices.join("\n")}`,
-    );
   }
-  const mend = tabular
-    ? "Check lattice.size and model.spin; if some columns are not spins, list those that are in data.spins."
-    : "Check lattice.size and model.spin, or state data.axes.";
-  throw unreadable(
-    where,
-    `the shape ${written} does not hold whole samples of ${sites} sites (${size.join(" × ")} cells) with ${wanted.components.join(" or ")} numbers each. ${mend}`,
-  );
+
+  /**
+   * The readings that the shape allows, each with the first order of the sites that fits. The rarer kinds count only
+   * if no usual one fits.
+   */
+  guessed(counts: number[], certain?: Certain): Reading[] {
+    const { tabular, shape } = this.#array;
+    const all = (...patterns: string[]): Reading[] =>
+      counts.flatMap((components) =>
+        patterns.flatMap((pattern) => {
+          const parts = (order: Axis[]): Record<string, Axis[]> => ({
+            sample: ["sample"],
+            sites: order,
+            spin: [
+              ...(this.#space.vectors > 1 ? ["vector" as const] : []),
+              ...(components > 1 ? ["component" as const] : []),
+            ],
+          });
+          const canSplit =
+            pattern.startsWith("sample s") &&
+            !pattern.includes("sample sample") &&
+            (tabular || shape.length === 1);
+          return this.#orders
+            .slice(0, certain === "order" ? 1 : undefined)
+            .flatMap(
+              (order) =>
+                this.stated(
+                  pattern.split(" ").flatMap((part) => parts(order)[part]),
+                  components,
+                  canSplit,
+                ) ?? [],
+            )
+            .slice(0, 1);
+        }),
+      );
+    const usual = all("sample sites spin");
+    if (certain) return usual;
+    const isApart = ({ placed }: Reading): boolean =>
+      placed.every(({ axis, dimension, size }) => axis !== "component" || shape[dimension] === size);
+    const last = tabular ? [] : all("sites spin sample", "spin sites sample").filter(isApart);
+    const stacked = tabular || usual.length > 0 ? [] : all("sample sample sites spin");
+    const tiers = [
+      () => [...usual, ...all("sample spin sites"), ...last, ...stacked],
+      () => all("sample sample spin sites", "sample sample sample sites spin"),
+      () => all("sites spin sample", "spin sites sample", "sites sample spin", "spin sample sites"),
+      () => all("sites spin sample sample", "spin sites sample sample"),
+    ];
+    const found = tiers.map((tier) => tier()).find(({ length }) => length > 0) ?? [];
+    return groupBy(found, ({ placed }) => JSON.stringify(placed)).map(([reading]) => reading);
+  }
+
+  /** The same reading with the sites in each other order that fits the shape. */
+  reordered(reading: Reading): Reading[] {
+    const { axes, components } = reading;
+    const [first, count] = [axes.findIndex(isOfSites), axes.filter(isOfSites).length];
+    const others = this.#orders.flatMap(
+      (order) => this.stated(axes.toSpliced(first, count, ...order), components) ?? [],
+    );
+    const rest = ({ placed }: Reading): string =>
+      JSON.stringify(placed.filter(({ axis }) => !isOfSites(axis)));
+    return groupBy([reading, ...others.filter((other) => rest(other) === rest(reading))], ({ placed }) =>
+      JSON.stringify(placed),
+    ).map(([one]) => one);
+  }
+
+  /** The reading, and then the same with some axes backwards, the fewest first. */
+  mirrored(reading: Reading): Reading[] {
+    const { axes, components } = reading;
+    const isLong = (axis: Axis): boolean => this.#space.lattice.size[CELL_AXES.indexOf(axis as "x")] > 2;
+    return combinations(axes.map((axis): Axis[] => (isLong(axis) ? [axis, `-${axis}` as Axis] : [axis])))
+      .toSorted((a, b) => a.join().length - b.join().length)
+      .map((own, k) => (k ? this.stated(own, components)! : reading));
+  }
+
+  /** For each number of a sample in tksvm's order, its distance from the sample's start, given each dimension's stride. */
+  offsets({ placed, components }: Reading, strides: number[]): Uint32Array {
+    const { lattice, vectors } = this.#space;
+    const perCell = vectors * components * lattice.basis.length;
+    const [x, y, z] = CELL_AXES.map((_, axis) => perCell * product(lattice.size.slice(0, axis)));
+    const ours: Partial<Record<Axis, number>> = {
+      component: 1,
+      vector: components,
+      sublattice: vectors * components,
+      x,
+      y,
+      z,
+    };
+    const offsets = new Uint32Array(perCell * product(lattice.size));
+    for (const { axis, size, dimension, step } of placed.filter((own) => own.axis !== "sample")) {
+      const [every, stride, isBackwards] = [
+        ours[forward(axis)]!,
+        step * strides[dimension],
+        axis !== forward(axis),
+      ];
+      for (let k = 0; k < offsets.length; k++) {
+        const index = Math.floor(k / every) % size;
+        offsets[k] += (isBackwards ? size - 1 - index : index) * stride;
+      }
+    }
+    return offsets;
+  }
+
+  /** For each site, its place among the sites as the array lists them. */
+  listing({ placed }: Reading): Uint32Array {
+    const own = placed
+      .filter(({ axis }) => isOfSites(axis))
+      .map((axis, dimension) => ({ ...axis, dimension, step: 1 }));
+    const sites = new Layouts(this.#array, { ...this.#space, vectors: 1 });
+    return sites.offsets({ axes: [], placed: own, components: 1 }, stridesOf(own.map(({ size }) => size)));
+  }
 }

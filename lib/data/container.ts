@@ -2,13 +2,13 @@
 import { TksvmError } from "../core/errors.ts";
 import { product, range } from "../core/numbers.ts";
 
-export type Values = ArrayLike<number> & { subarray(start: number, end?: number): Values };
+export type Values = ArrayLike<number> & Iterable<number> & { subarray(start: number, end?: number): Values };
 
 /** From the first index up to, but without, the second. */
 export type Span = [number, number];
 
 export interface Reader {
-  /** A block of the array, with a span for each stored dimension, in C order. */
+  /** A block of the array, with a span for each stored dimension, in C order. The caller may change it. */
   read(spans: Span[]): Promise<Values>;
   close(): Promise<void>;
 }
@@ -26,115 +26,138 @@ export interface StoredArray {
   open(): Promise<Reader>;
 }
 
+/** The columns of numbers, and the array of some of them. A column without a name has the name "". */
+export interface Table {
+  columns: string[];
+  select(columns: number[]): StoredArray;
+}
+
+/** That the numbers lie by sample, site and component, or also that the sites are in tksvm's order. */
+export type Certain = "axes" | "order";
+
 export interface Container {
   format: string;
-  /** Attributes and header values are arrays without dimensions. */
+  /** Attributes and header values are arrays too. */
   arrays: Map<string, StoredArray>;
-  /** For tables: the columns of numbers, and the array of some of them. */
-  table?: { columns: string[]; select(columns: number[]): StoredArray };
+  table?: Table;
   /** What the format itself says of its contents. */
-  known?: { spins: string; parameters?: string[]; isCanonical?: boolean };
+  known?: { spins: string; parameters?: string[]; certain?: Certain };
+  /** Whether the file is evidently one sample. */
+  isSingle?: boolean;
+  /** What was assumed of the file, for the summary. */
+  assumed?: string;
 }
 
 export function unreadable(where: string, message: string, cause?: unknown): TksvmError {
   return cause instanceof TksvmError ? cause : new TksvmError("data", `${where}: ${message}`, { cause });
 }
 
-export function constant(value: number): StoredArray {
-  return {
-    shape: [],
-    type: "number",
-    open: async () => ({ read: async () => Float64Array.of(value), close: async () => {} }),
-  };
+export const shapeText = ({ shape }: Pick<StoredArray, "shape">): string => `(${shape.join(", ")})`;
+
+/** From the array's order of dimensions to the stored one, and back. */
+export const storedOrder = <T>({ reversed }: StoredArray, list: T[]): T[] =>
+  reversed ? list.toReversed() : list;
+
+export const stridesOf = (shape: number[]): number[] => shape.map((_, k) => product(shape.slice(k + 1)));
+
+/** For each entry of a block in C order, its place in memory. */
+export function placesOf(shape: number[], strides: number[]): Uint32Array {
+  const places = new Uint32Array(product(shape));
+  for (const [dimension, step] of stridesOf(shape).entries())
+    for (let k = 0; k < places.length; k++)
+      places[k] += (Math.floor(k / step) % shape[dimension]) * strides[dimension];
+  return places;
 }
 
-export async function readAll(array: StoredArray): Promise<Values> {
+/** For each of `rows` rows that lie `step` apart, the numbers at `places` from its start. */
+export function gather<T extends Float32Array | Float64Array>(
+  into: T,
+  block: ArrayLike<number>,
+  places: Uint32Array,
+  step: number,
+): T {
+  const [width, rows] = [places.length, into.length / places.length];
+  // Where the rows run fastest in the block, sixteen at a time use all of each cache line.
+  const together = step < width ? 16 : 1;
+  for (let first = 0; first < rows; first += together) {
+    const end = Math.min(rows, first + together);
+    if (together === 1)
+      for (let k = 0; k < width; k++) into[first * width + k] = block[first * step + places[k]];
+    else
+      for (let k = 0; k < width; k++)
+        for (let row = first; row < end; row++) into[row * width + k] = block[row * step + places[k]];
+  }
+  return into;
+}
+
+export async function withReader<T>(array: StoredArray, use: (reader: Reader) => Promise<T>): Promise<T> {
   const reader = await array.open();
   try {
-    return await reader.read(
-      (array.reversed ? array.shape.toReversed() : array.shape).map((size): Span => [0, size]),
-    );
+    return await use(reader);
   } finally {
     await reader.close();
   }
 }
 
-/** Some consecutive numbers of an array, and the index of the first. */
-export interface Piece {
-  start: number;
-  values: Values;
+/** A block in C order, whichever way the array is stored. */
+async function readBlock(array: StoredArray, reader: Reader, spans: Span[]): Promise<Values> {
+  const block = await reader.read(storedOrder(array, spans));
+  if (!array.reversed) return block;
+  const shape = spans.map(([start, end]) => end - start);
+  const places = placesOf(shape, stridesOf(shape.toReversed()).toReversed());
+  return gather(new Float64Array(block.length), block, places, block.length);
 }
 
-/**
- * A reader on top of a stream of pieces. `from(index)` yields the pieces from the one that holds
- * `index`, or from an earlier one, to the end. A `seekable` stream is started anew to skip far ahead.
- */
-export function streamReader(
-  where: string,
-  stored: number[],
-  seekable: boolean,
-  from: (index: number) => AsyncGenerator<Piece>,
-): Reader {
-  let stream: AsyncGenerator<Piece> | undefined;
-  let piece: Piece = { start: 0, values: new Float32Array(0) };
-  const holds = (index: number): boolean => index >= piece.start && index < piece.start + piece.values.length;
-
-  async function reach(index: number): Promise<void> {
-    if (!stream || index < piece.start || (seekable && index > piece.start + 2 * piece.values.length)) {
-      await stream?.return(undefined);
-      stream = from(index);
-    }
-    do {
-      const next = await stream.next();
-      if (next.done)
-        throw unreadable(
-          where,
-          `the file ends after ${piece.start + piece.values.length} of ${product(stored)} numbers. It was cut short; copy or write it again.`,
-        );
-      piece = next.value;
-    } while (!holds(index));
-  }
-
-  async function read(spans: Span[]): Promise<Values> {
-    // The dimensions after the last partial one are read whole, in one run.
-    const inner = Math.max(
-      0,
-      spans.findLastIndex(([start, end], k) => end - start < stored[k]),
-    );
-    const strides = stored.map((_, k) => product(stored.slice(k + 1)));
-    const lengths = spans.map(([start, end]) => end - start);
-    const [total, run] = [product(lengths), product(lengths.slice(inner))];
-    let block: Float32Array | Float64Array | undefined;
-    for (let filled = 0; filled < total;) {
-      let [index, rest] = [
-        (spans[inner]?.[0] ?? 0) * (strides[inner] ?? 0) + (filled % run),
-        Math.floor(filled / run),
-      ];
-      for (let k = inner - 1; k >= 0; rest = Math.floor(rest / lengths[k--]))
-        index += (spans[k][0] + (rest % lengths[k])) * strides[k];
-      if (!holds(index)) await reach(index);
-      const values = piece.values.subarray(index - piece.start, index - piece.start + run - (filled % run));
-      block ??=
-        values instanceof Float32Array || total > 2 ** 24 ? new Float32Array(total) : new Float64Array(total);
-      block.set(values, filled);
-      filled += values.length;
-    }
-    return block ?? new Float64Array(0);
-  }
-
-  return { read, close: async () => void (await stream?.return(undefined)) };
+/** The entries from `first` up to `end` along the first dimension, in C order. */
+export function readRows(array: StoredArray, first = 0, end = array.shape[0]): Promise<Values> {
+  const spans = array.shape.map((size, k): Span => (k ? [0, size] : [first, Math.min(size, end)]));
+  return withReader(array, (reader) => readBlock(array, reader, spans));
 }
 
-/** Numbers the pieces of a stream that can only be read from its start. */
-export async function* numbered(blocks: AsyncIterable<Values>): AsyncGenerator<Piece> {
-  let start = 0;
-  for await (const values of blocks) {
-    yield { start, values };
-    start += values.length;
+const LOT = 2 ** 18;
+
+/** The whole array in C order, in lots of whole rows, so that memory stays flat. */
+export async function* lotsOf(array: StoredArray): AsyncGenerator<Values> {
+  if (product(array.shape) <= LOT) return yield await readRows(array);
+  const [rows, ...rest] = array.shape;
+  const [reader, most] = [await array.open(), Math.ceil(LOT / product(rest))];
+  try {
+    for (let first = 0; first < rows; first += most)
+      yield await readBlock(array, reader, [
+        [first, Math.min(rows, first + most)],
+        ...rest.map((size): Span => [0, size]),
+      ]);
+  } finally {
+    await reader.close();
   }
 }
 
-/** Each column of a table as an array of its own, under its name. */
-export function columnArrays({ columns, select }: NonNullable<Container["table"]>): [string, StoredArray][] {
-  return range(columns.length).map((k) => [columns[k], select([k])]);
+/** Some columns of a two-dimensional array. */
+export function columnsOf(array: StoredArray, chosen: number[]): StoredArray {
+  const [low, high] = [chosen.reduce((a, b) => Math.min(a, b)), chosen.reduce((a, b) => Math.max(a, b)) + 1];
+  const isStretch = chosen.every((column, k) => column === low + k);
+  return {
+    ...array,
+    shape: [array.shape[0], chosen.length],
+    reversed: isStretch && array.reversed,
+    async open() {
+      const reader = await array.open();
+      async function read(spans: Span[]): Promise<Values> {
+        if (isStretch) {
+          const [rows, [start, end]] = storedOrder(array, spans);
+          return reader.read(storedOrder(array, [rows, [low + start, low + end]]));
+        }
+        const [rows, own] = spans;
+        const places = Uint32Array.from(chosen.slice(...own), (column) => column - low);
+        const block = await readBlock(array, reader, [rows, [low, high]]);
+        return gather(new Float64Array((rows[1] - rows[0]) * places.length), block, places, high - low);
+      }
+      return { read, close: reader.close };
+    },
+  };
 }
+
+export const tableOf = (array: StoredArray): Table => ({
+  columns: range(array.shape[1]).map(() => ""),
+  select: (chosen) => ({ ...columnsOf(array, chosen), tabular: true }),
+});

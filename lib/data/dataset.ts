@@ -1,201 +1,198 @@
-/** One array of spins, as a sequence of samples in tksvm's own layout. */
-import { product, range, rounded } from "../core/numbers.ts";
-import { BATCH_NUMBERS } from "../sampling/source.ts";
-import type { Parameters } from "../study/expression.ts";
-import type { Study } from "../study/schema.ts";
+/** One array of spins with its reading, as a sequence of samples. */
+import { product, range } from "../core/numbers.ts";
+import { siteCount } from "../lattice/lattice.ts";
+import type { Data } from "../study/schema.ts";
 import type { Space } from "../study/space.ts";
-import { type Axis, type Placed, type Reading, readingOf } from "./axes.ts";
-import { readAll, type Span, unreadable } from "./container.ts";
-import { componentCounts, decoderOf } from "./encodings.ts";
+import { axesText, Layouts, type Reading, samplesIn } from "./axes.ts";
+import { shapeText, unreadable } from "./container.ts";
+import { areAngles, componentCounts, decoderOf, unevenIn } from "./encodings.ts";
 import { matchSites } from "./positions.ts";
+import { bySites } from "./rows.ts";
+import { isStrided, rawSamples } from "./samples.ts";
 import type { Selection } from "./selection.ts";
-
-type Data = NonNullable<Study["data"]>;
-
-/** Where the samples are not the slowest dimension, each read passes over the whole array, so reads are larger. */
-const STRIDED_NUMBERS = 2 ** 25;
 
 const MOST_ROWS = 200_000_000;
 
-export class Dataset {
-  readonly where: string;
-  readonly count: number;
-  readonly seekable: boolean;
-  readonly #selection: Selection;
-  readonly #space: Space;
-  readonly #data: Data;
-  readonly #reading: Reading;
-  readonly #samples: Placed[];
-  #sites?: Uint32Array;
+async function firstSample({ spins }: Selection, layouts: Layouts, reading: Reading): Promise<Float32Array> {
+  for await (const { raw } of rawSamples(
+    spins,
+    reading,
+    (strides) => layouts.offsets(reading, strides),
+    0,
+    1,
+  ))
+    return raw;
+  throw new Error("there is no sample");
+}
 
-  private constructor(selection: Selection, space: Space, data: Data) {
-    const { where, spins, positions, isCanonical } = selection;
-    [this.where, this.#selection, this.#space, this.#data] = [where, selection, space, data];
-    if (product(spins.shape) === 0)
-      throw unreadable(where, "the array is empty. Write it again, or leave it out.");
-    this.#reading = readingOf(where, spins, space, {
-      stated: data.axes,
-      components: componentCounts(space, data),
-      isCanonical,
-      isListed: Boolean(positions),
-    });
-    this.#samples = this.#reading.placed.filter(({ axis }) => axis === "sample");
-    this.count = product(this.#samples.map(({ size }) => size));
+/** Numbers that group into vectors of one length are such vectors, and those that do not are none. */
+async function byLengths(
+  selection: Selection,
+  layouts: Layouts,
+  readings: Reading[],
+  space: Space,
+): Promise<Reading[]> {
+  const [even, others]: Reading[][] = [[], []];
+  for (const reading of readings) {
+    if (reading.components < Math.max(2, space.dimension)) others.push(reading);
+    else {
+      const raw = await firstSample(selection, layouts, reading);
+      // Spins that all point along (1, 1, 1), or angles that are all alike, have one length however they are grouped.
+      const [low, high] = [Math.min, Math.max].map((end) => raw.reduce((a, b) => end(a, b)));
+      if (!unevenIn(raw, reading.components))
+        (high - low > 0.5 * Math.max(high, -low) && raw.length > 8 ? even : others).push(reading);
+    }
+  }
+  return [even, others, readings].find(({ length }) => length > 0)!;
+}
+
+async function readingOf(selection: Selection, layouts: Layouts, space: Space, data: Data): Promise<Reading> {
+  const { where, spins, certain, encoding } = selection;
+  const [tiers, stated] = [
+    componentCounts(space, data, encoding),
+    certain === "order" ? undefined : data.axes,
+  ];
+  const fitting = tiers.map((counts) =>
+    stated
+      ? counts
+          .filter((count, k) => k === 0 || count > 1 === stated.includes("component"))
+          .flatMap((count) => layouts.stated(stated, count) ?? [])
+      : layouts.guessed(counts, certain),
+  );
+  // Named columns hold one spin.
+  let readings =
+    fitting
+      .map((some) => some.filter(({ components }) => !encoding || components === spins.shape.at(-1)))
+      .find(({ length }) => length > 0) ?? [];
+  if (readings.length > 1) readings = await byLengths(selection, layouts, readings, space);
+  if (readings.length === 1) return readings[0];
+
+  if (readings.length > 1) {
+    const isMixed = readings.some(({ components }) => components !== readings[0].components);
+    const choices = readings.map(
+      ({ axes, components }) =>
+        `  ${axesText(axes)}${!isMixed ? "" : `\n  encoding = ${areAngles(space, data, components) ? '"radians"   # or the unit of the angles' : '"vectors"'}`}`,
+    );
+    throw unreadable(
+      where,
+      `the shape ${shapeText(spins)} has ${readings.length} readings. Add the right one to [data]:\n${choices.join(isMixed ? "\nor\n" : "\n")}`,
+    );
+  }
+  const mend =
+    spins.shape.length === 2 || selection.rows
+      ? "Check lattice.size and model.spin; if some columns are not spins, list those that are in data.spins. `tksvm status FILE` suggests them."
+      : "Check lattice.size and model.spin, or state data.axes.";
+  throw unreadable(
+    where,
+    `the shape ${shapeText(spins)} does not hold whole samples of ${siteCount(space.lattice)} sites (${space.lattice.size.join(" × ")} cells) with ${tiers[0].join(" or ")} numbers each. ${mend}`,
+  );
+}
+
+export class Dataset {
+  readonly selection: Selection;
+  readonly layouts: Layouts;
+  readonly reading: Reading;
+  readonly count: number;
+  readonly #data: Data;
+  /** For each site of the file, its number on the lattice, if positions tell. */
+  readonly #sites?: Uint32Array;
+
+  private constructor(
+    selection: Selection,
+    layouts: Layouts,
+    reading: Reading,
+    data: Data,
+    sites?: Uint32Array,
+  ) {
+    [this.selection, this.layouts, this.reading, this.#data, this.#sites] = [
+      selection,
+      layouts,
+      reading,
+      data,
+      sites,
+    ];
+    this.count = product(samplesIn(reading).map(({ size }) => size));
     if (this.count > MOST_ROWS)
       throw unreadable(
-        where,
+        selection.where,
         `${this.count} samples are more than the limit of ${MOST_ROWS}. Leave some out.`,
       );
-    this.seekable = Boolean(spins.seekable);
   }
 
-  static async of(selection: Selection, space: Space, data: Data): Promise<Dataset> {
-    const dataset = new Dataset(selection, space, data);
-    if (selection.positions)
-      dataset.#sites = await matchSites(selection.where, selection.positions, space.lattice);
-    return dataset;
-  }
-
-  /** The parameters of each sample. An array of them has one value, or one for each sample, row or outer index. */
-  async parameters(): Promise<(sample: number) => Parameters> {
-    const [outer, rows] = [
-      this.#samples[0]?.size,
-      this.#selection.spins.tabular && this.#selection.spins.shape[0],
+  /** Arrays of one shape share their reading, which is `known` by it. */
+  static async of(
+    selected: Selection,
+    space: Space,
+    data: Data,
+    known: Map<string, Reading>,
+  ): Promise<Dataset> {
+    if (product(selected.spins.shape) === 0)
+      throw unreadable(selected.where, "the array is empty. Write it again, or leave it out.");
+    // Axes that do not begin with the sample describe the rows as they stand.
+    const selection = (data.axes?.[0] ?? "sample") === "sample" ? await bySites(selected, space) : selected;
+    const { where, spins, certain, encoding, positions } = selection;
+    const [layouts, kind] = [
+      new Layouts(spins, space),
+      JSON.stringify([spins.shape, spins.tabular, certain, encoding]),
     ];
-    const columns: [string, (sample: number) => number][] = [];
-    for (const [name, array] of Object.entries(this.#selection.parameters)) {
-      const length = product(array.shape);
-      if (
-        ![1, this.count, outer, rows].includes(length) ||
-        (array.reversed && array.shape.filter((size) => size > 1).length > 1)
-      )
-        throw unreadable(
-          this.where,
-          `the parameter ${name} has the shape (${array.shape.join(", ")}), and there are ${this.count} samples. Give a list with one value for each.`,
-        );
-      const values = await readAll(array);
-      const at = (sample: number): number => values[Math.floor((sample * length) / this.count)];
-      for (let row = 0, each = length / this.count; each > 1 && row < length; row++)
-        if (values[row] !== values[row - (row % each)])
-          throw unreadable(
-            `${this.where}, row ${row + 1}`,
-            `${name} changes within a sample. Check lattice.size.`,
-          );
-      // A single-precision 0.1 stands for 0.1, and so does a sum that misses it in the last digit.
-      const digits = { float16: 3, float32: 7 }[array.type] ?? 12;
-      columns.push([name, (sample) => rounded(at(sample), digits)]);
-    }
-    return (sample) => Object.fromEntries(columns.map(([name, at]) => [name, at(sample)]));
+    const reading = known.get(kind) ?? (await readingOf(selection, layouts, space, data));
+    known.set(kind, reading);
+    return new Dataset(
+      selection,
+      layouts,
+      reading,
+      data,
+      positions && (await matchSites(where, positions, space.lattice)),
+    );
   }
 
-  /** For each number of a sample in tksvm's order, its distance from the sample's start, given each dimension's stride. */
+  /** Whether the order of the sites is only what a shape suggests or a study states. */
+  get isOrderOpen(): boolean {
+    return !this.#sites && this.selection.certain !== "order";
+  }
+
   #offsets(strides: number[]): Uint32Array {
-    const { placed, components } = this.#reading;
-    const { lattice, vectors } = this.#space;
-    const perSite = vectors * components;
-    const perCell = perSite * lattice.basis.length;
-    const ours: Record<Axis, number> = {
-      sample: 0,
-      component: 1,
-      vector: components,
-      site: perSite,
-      sublattice: perSite,
-      x: perCell,
-      y: perCell * lattice.size[0],
-      z: perCell * product(lattice.size.slice(0, 2)),
-    };
-    const listed = new Uint32Array(perCell * product(lattice.size));
-    for (const { axis, size, dimension, step } of placed)
-      if (axis !== "sample")
-        for (let k = 0; k < listed.length; k++)
-          listed[k] += (Math.floor(k / ours[axis]) % size) * step * strides[dimension];
+    const listed = this.layouts.offsets(this.reading, strides);
     if (!this.#sites) return listed;
+    // The positions list the sites as they lie in the array.
+    const perSite = listed.length / this.#sites.length;
+    const order = this.layouts.listing(this.reading);
     const matched = new Uint32Array(listed.length);
-    for (const [from, to] of this.#sites.entries())
-      matched.set(listed.subarray(from * perSite, (from + 1) * perSite), to * perSite);
+    for (const [site, place] of order.entries())
+      matched.set(listed.subarray(site * perSite, (site + 1) * perSite), this.#sites[place] * perSite);
     return matched;
   }
 
-  /** The samples from `first` up to `end`, some at a time, each lot with the number of its first. */
-  async *read(first: number, end: number): AsyncGenerator<{ first: number; spins: Float32Array }> {
-    const { spins: array, isCanonical } = this.#selection;
-    const stored = <T>(list: T[]): T[] => (array.reversed ? list.toReversed() : list);
-    const inner = this.#samples.at(-1);
-    const width = product(array.shape) / this.count;
-    const isStrided =
-      inner !== undefined &&
-      this.#reading.placed.some(
-        ({ axis, dimension }) =>
-          axis !== "sample" && (array.reversed ? dimension > inner.dimension : dimension < inner.dimension),
-      );
-    const [perRead, perBatch] = [isStrided ? STRIDED_NUMBERS : BATCH_NUMBERS, BATCH_NUMBERS].map(
-      (numbers) => Math.ceil(numbers / width / 16) * 16,
-    );
-    const decode = decoderOf(
-      this.#space,
-      this.#data,
-      this.#reading.components,
-      !this.#data.axes && !isCanonical,
-    );
-    const reader = await array.open();
-    let layout = { strides: "", offsets: new Uint32Array(0) as Uint32Array, isPlain: false };
-    try {
-      for (let start = first; start < end;) {
-        const count = Math.min(perRead, end - start, inner ? inner.size - (start % inner.size) : 1);
-        const spans = array.shape.map((size): Span => [0, size]);
-        let rest = start;
-        for (const { size, dimension, step } of this.#samples.toReversed()) {
-          spans[dimension] = [
-            (rest % size) * step,
-            ((rest % size) + (dimension === inner!.dimension ? count : 1)) * step,
-          ];
-          rest = Math.floor(rest / size);
-        }
-        const block = await reader.read(stored(spans));
-        const lengths = stored(spans).map(([from, to]) => to - from);
-        const strides = stored(lengths.map((_, k) => product(lengths.slice(k + 1))));
-        const step = inner ? inner.step * strides[inner.dimension] : width;
-        if (layout.strides !== String(strides)) {
-          const offsets = this.#offsets(strides);
-          layout = {
-            strides: String(strides),
-            offsets,
-            isPlain: step === width && offsets.every((offset, k) => offset === k),
-          };
-        }
-        for (const done of range(Math.ceil(count / perBatch)).map((k) => k * perBatch)) {
-          const length = Math.min(perBatch, count - done);
-          const piece = block.subarray(done * step, layout.isPlain ? (done + length) * step : undefined);
-          const raw = !layout.isPlain
-            ? gathered(piece, layout.offsets, length, step)
-            : piece instanceof Float32Array
-              ? piece
-              : new Float32Array(piece);
-          yield {
-            first: start + done,
-            spins: decode(raw, (sample) => `${this.where}, sample ${start + done + sample}`),
-          };
-        }
-        start += count;
-      }
-    } finally {
-      await reader.close();
-    }
+  #raw(first: number, end: number): ReturnType<typeof rawSamples> {
+    return rawSamples(this.selection.spins, this.reading, (strides) => this.#offsets(strides), first, end);
   }
-}
 
-function gathered(
-  block: ArrayLike<number>,
-  offsets: Uint32Array,
-  samples: number,
-  step: number,
-): Float32Array {
-  const width = offsets.length;
-  const raw = new Float32Array(samples * width);
-  // Sixteen samples at a time, so that the cache serves whichever of the two runs fastest in the block.
-  for (let first = 0; first < samples; first += 16)
-    for (let k = 0, end = Math.min(samples, first + 16); k < width; k++)
-      for (let sample = first; sample < end; sample++)
-        raw[sample * width + k] = block[sample * step + offsets[k]];
-  return raw;
+  /** The sites whose vector is 0 in the first sample. */
+  async emptySites({ lattice, dimension, vectors }: Space): Promise<number[]> {
+    const { components } = this.reading;
+    if (components < Math.max(2, dimension) || vectors > 1 || isStrided(this.selection.spins, this.reading))
+      return [];
+    for await (const { raw } of this.#raw(0, 1))
+      return range(siteCount(lattice)).filter(
+        (site) =>
+          raw[site * components] === 0 &&
+          !raw.subarray(site * components, (site + 1) * components).some(Boolean),
+      );
+    return [];
+  }
+
+  /** The samples from `first` up to `end`, some at a time, each lot with the number of its first. */
+  async *read(
+    space: Space,
+    first: number,
+    end: number,
+  ): AsyncGenerator<{ first: number; spins: Float32Array }> {
+    const { where, certain } = this.selection;
+    const decode = decoderOf(space, this.#data, this.reading.components, !this.#data.axes && !certain);
+    for await (const lot of this.#raw(first, end))
+      yield {
+        first: lot.first,
+        spins: decode(lot.raw, (sample) => `${where}, sample ${lot.first + sample}`),
+      };
+  }
 }

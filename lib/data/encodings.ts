@@ -1,11 +1,10 @@
 /** From the numbers in a file to vectors. */
 import { range } from "../core/numbers.ts";
-import type { Study } from "../study/schema.ts";
-import { sampleWidth, type Space } from "../study/space.ts";
+import { siteCount } from "../lattice/lattice.ts";
+import type { Data } from "../study/schema.ts";
+import type { Space } from "../study/space.ts";
 import { unreadable } from "./container.ts";
 import { normalize } from "./vectors.ts";
-
-type Data = NonNullable<Study["data"]>;
 
 /** x+, x−, y+, y−, z+, z−, each standing for three times its axis: the classical shadow of one qubit. */
 const PAULI6 = range(6).map((k) => range(3).map((axis) => (axis === k >> 1 ? (k % 2 ? -3 : 3) : 0)));
@@ -13,87 +12,160 @@ const PAULI6 = range(6).map((k) => range(3).map((axis) => (axis === k >> 1 ? (k 
 export const outcomeTable = ({ outcomes }: Data): number[][] | undefined =>
   outcomes === "pauli6" ? PAULI6 : outcomes;
 
-/** How many numbers may stand for one spin. */
-export function componentCounts({ dimension, vectors }: Space, { encoding, outcomes }: Data): number[] {
-  if (outcomes || dimension === 1) return [1];
-  if (encoding === "vectors" || vectors > 1) return [dimension];
-  return encoding ? [dimension - 1] : [dimension, dimension - 1];
+/** A full turn in each unit. */
+const TURNS = { radians: 2 * Math.PI, degrees: 360, turns: 1, "half-turns": 2 };
+
+export const ANGLE_MENDS =
+  'State their unit in [data]: encoding = "radians", "degrees", "turns" or "half-turns", or clock = q for q states.';
+
+/** How many numbers may stand for one spin. The second list counts if none of the first fits: XY or Ising spins in space. */
+export function componentCounts(
+  { dimension, vectors }: Space,
+  data: Data,
+  named?: "vectors" | "angles",
+): number[][] {
+  const kind = data.clock
+    ? "angles"
+    : data.encoding
+      ? data.encoding === "vectors"
+        ? "vectors"
+        : "angles"
+      : named;
+  if (data.outcomes) return [[1]];
+  if (kind === "vectors" || vectors > 1 || dimension === 1) return [[dimension], [3]];
+  return kind ? [[dimension - 1]] : [[dimension, dimension - 1], [3]];
 }
 
-/** Returns the function that turns whole samples, of `components` numbers per spin, into vectors. */
+export const areAngles = ({ dimension }: Space, data: Data, components: number): boolean =>
+  components < dimension && !data.outcomes;
+
+/** The first vector that is not as long as the longest. Components that were grouped wrongly have all lengths. */
+export function unevenIn(
+  raw: Float32Array,
+  components: number,
+): { spin: number; length: number; longest: number } | undefined {
+  const lengths = range(Math.min(4096, raw.length / components)).map((k) =>
+    Math.hypot(...raw.subarray(k * components, (k + 1) * components)),
+  );
+  const longest = Math.max(...lengths);
+  const spin = lengths.findIndex((length) => length > 0 && length < 0.9 * longest);
+  return spin < 0 ? undefined : { spin, length: lengths[spin], longest };
+}
+
+type Refuse = (spin: number, message: string) => never;
+
+function fromOutcomes(raw: Float32Array, table: number[][], refuse: Refuse): Float32Array {
+  const dimension = table[0].length;
+  const spins = new Float32Array(raw.length * dimension);
+  for (let k = 0; k < raw.length; k++) {
+    const vector =
+      table[raw[k]] ??
+      refuse(k, `${raw[k]} is not an outcome. The table numbers them from 0 to ${table.length - 1}.`);
+    for (let a = 0; a < dimension; a++) spins[k * dimension + a] = vector[a];
+  }
+  return spins;
+}
+
+/** `levels` holds the values that were seen before. */
+function fromLevels(raw: Float32Array, levels: Set<number>, refuse: Refuse): Float32Array {
+  let [a, b] = [...levels, Number.NaN, Number.NaN];
+  for (let k = 0; k < raw.length; k++) {
+    const value = raw[k];
+    // One test that all but never holds, where two would each be a coin toss.
+    if ((value - a) * (value - b) !== 0 && value !== a) {
+      [a, b = Number.NaN] = levels.add(value);
+      if (
+        !Number.isFinite(value) ||
+        levels.size > 2 ||
+        (levels.size === 2 && a !== -b && !(a * b === 0 && a + b === 1))
+      )
+        refuse(k, `the file holds ${[...levels].join(" and ")}. Ising spins must be ±1, or 0 and 1.`);
+    }
+    raw[k] = 2 * Number(value > 0) - 1;
+  }
+  return raw;
+}
+
+function fromAngles(
+  raw: Float32Array,
+  dimension: number,
+  { encoding, clock }: Data,
+  refuse: Refuse,
+): Float32Array {
+  const [count, unit] = [
+    raw.length / (dimension - 1),
+    (2 * Math.PI) / (clock ?? TURNS[(encoding ?? "radians") as "turns"]),
+  ];
+  const isGuessed = !encoding && !clock;
+  if (isGuessed && raw.every(Number.isInteger) && raw.some(Boolean))
+    refuse(0, `the angles are whole numbers, so hardly radians. ${ANGLE_MENDS}`);
+  const spins = new Float32Array(count * dimension);
+  for (let k = 0; k < count; k++) {
+    const [polar, azimuth] = [
+      dimension === 3 ? unit * raw[2 * k] : Math.PI / 2,
+      unit * raw[(dimension - 1) * (k + 1) - 1],
+    ];
+    if (isGuessed && Math.abs(azimuth) > 13)
+      refuse(k, `an angle of ${azimuth} may be in degrees. ${ANGLE_MENDS}`);
+    if (polar < -1e-3 || polar > Math.PI + 1e-3)
+      refuse(
+        k,
+        `${raw[2 * k]} is no polar angle. Two numbers per spin are read as θ, from 0 to π, and then φ.${isGuessed ? ` ${ANGLE_MENDS}` : ""}`,
+      );
+    const radius = dimension === 3 ? Math.sin(polar) : 1;
+    spins[k * dimension] = radius * Math.cos(azimuth);
+    spins[k * dimension + 1] = radius * Math.sin(azimuth);
+    if (dimension === 3) spins[3 * k + 2] = Math.cos(polar);
+  }
+  return spins;
+}
+
+/** XY spins as vectors of space lie in the xy plane, and Ising spins along one axis. */
+function fromSpace(raw: Float32Array, dimension: number, refuse: Refuse): Float32Array {
+  const largest = raw
+    .subarray(0, 3 * 4096)
+    .reduce((top, x, k) => (Math.abs(x) > Math.abs(raw[top]) ? k : top), 0);
+  const [first, spins] = [dimension === 1 ? largest % 3 : 0, new Float32Array((raw.length / 3) * dimension)];
+  for (let k = 0; k < raw.length / 3; k++)
+    for (let a = 0; a < 3; a++) {
+      if (a >= first && a < first + dimension) spins[k * dimension + a - first] = raw[3 * k + a];
+      else if (!(Math.abs(raw[3 * k + a]) <= 1e-3 * Math.abs(raw[largest])))
+        refuse(
+          k,
+          `the spin has three components, and ${"xyz"[a]} is not 0. Use model.spin = "heisenberg", or list the columns of the spins in data.spins.`,
+        );
+    }
+  return spins;
+}
+
+/** Returns the function that turns whole samples, of `components` numbers per spin, into vectors. It may reuse them. */
 export function decoderOf(
   space: Space,
   data: Data,
   components: number,
   isGuessed: boolean,
 ): (raw: Float32Array, where: (sample: number) => string) => Float32Array {
-  const { dimension } = space;
-  const spinsPerSample = sampleWidth({ ...space, shots: undefined }) / dimension;
-  const table = outcomeTable(data);
-  const levels = new Set<number>();
+  const [{ dimension }, perSample] = [space, siteCount(space.lattice) * space.vectors];
+  const [table, levels] = [outcomeTable(data), new Set<number>()];
   return (raw, where) => {
-    const refuse = (spin: number, message: string): never => {
-      throw unreadable(`${where(Math.floor(spin / spinsPerSample))}, site ${spin % spinsPerSample}`, message);
+    const refuse: Refuse = (spin, message) => {
+      throw unreadable(`${where(Math.floor(spin / perSample))}, site ${spin % perSample}`, message);
     };
-    const count = raw.length / components;
-    const spins = components === dimension ? raw : new Float32Array(count * dimension);
-    if (table) {
-      for (let k = 0; k < count; k++) {
-        const vector =
-          table[raw[k]] ??
-          refuse(k, `${raw[k]} is not an outcome. The table numbers them from 0 to ${table.length - 1}.`);
-        for (let a = 0; a < dimension; a++) spins[k * dimension + a] = vector[a];
-      }
-      return spins;
-    }
-    if (dimension === 1) {
-      let [a, b] = [...levels, Number.NaN, Number.NaN];
-      for (let k = 0; k < count; k++) {
-        const value = raw[k];
-        if (value !== a && value !== b) {
-          [a, b = Number.NaN] = levels.add(value);
-          if (
-            !Number.isFinite(value) ||
-            levels.size > 2 ||
-            (levels.size === 2 && a !== -b && !(a * b === 0 && a + b === 1))
-          )
-            refuse(k, `the file holds ${[...levels].join(" and ")}. Ising spins must be ±1, or 0 and 1.`);
-        }
-        spins[k] = 2 * Number(value > 0) - 1;
-      }
-      return spins;
-    }
-    if (components < dimension) {
-      const unit = data.encoding === "degrees" ? Math.PI / 180 : 1;
-      for (let k = 0; k < count; k++) {
-        const [polar, azimuth] = [
-          dimension === 3 ? unit * raw[2 * k] : Math.PI / 2,
-          unit * raw[components * k + components - 1],
-        ];
-        if (!data.encoding && Math.abs(azimuth) > 13)
-          refuse(k, `an angle of ${azimuth} may be in degrees. State data.encoding: "degrees" or "radians".`);
-        if (polar < -1e-3 || polar > Math.PI + 1e-3)
-          refuse(
-            k,
-            `${raw[2 * k]} is no polar angle. Two numbers per spin are read as θ, from 0 to π, and then φ.`,
-          );
-        const radius = Math.sin(polar);
-        spins[k * dimension] = radius * Math.cos(azimuth);
-        spins[k * dimension + 1] = radius * Math.sin(azimuth);
-        if (dimension === 3) spins[3 * k + 2] = Math.cos(polar);
-      }
-    } else if (isGuessed) {
-      // Components that were grouped wrongly show as spins of all lengths.
-      const length = (k: number): number => Math.hypot(...raw.subarray(k * dimension, (k + 1) * dimension));
-      const odd = range(Math.min(count, 64)).find(
-        (k) => length(k) > 0 && Math.abs(length(k) / length(0) - 1) > 0.1,
+    if (table) return fromOutcomes(raw, table, refuse);
+    if (components === 1 && dimension === 1) return fromLevels(raw, levels, refuse);
+    const uneven =
+      isGuessed && components >= dimension && unevenIn(raw.subarray(0, 64 * components), components);
+    if (uneven)
+      refuse(
+        uneven.spin,
+        `this spin has the length ${uneven.length.toPrecision(3)} and another has ${uneven.longest.toPrecision(3)}, so the numbers may be other ones or in another order. Check data.spins. If the lengths do differ, state data.axes.`,
       );
-      if (odd)
-        refuse(
-          odd,
-          `this spin has the length ${length(odd).toPrecision(3)} and the first has ${length(0).toPrecision(3)}, so the order of the numbers may be another. State data.axes; lengths are then ignored.`,
-        );
-    }
+    const spins =
+      components < dimension
+        ? fromAngles(raw, dimension, data, refuse)
+        : components > dimension
+          ? fromSpace(raw, dimension, refuse)
+          : raw;
     normalize(spins, space, where);
     return spins;
   };

@@ -7,18 +7,25 @@ import { isRunFolder, readJson } from "../store/folder.ts";
 import type { Parameters } from "../study/expression.ts";
 import type { Space } from "../study/space.ts";
 import { unreadable } from "./container.ts";
+import { isControl, naturally, parameterName } from "./names.ts";
 
 const WILDCARD = /(\{[\p{L}_][\p{L}\d_]*\}|\*)/u;
 
-/** Orders names so that 9 comes before 10. */
-export const naturally = new Intl.Collator("en", { numeric: true }).compare;
+/** Such as 1.5, 1,5 or 1p5, with m for a minus sign. */
+const NUMBER = String.raw`[-+m]?(?:\d+(?:[.,p]\d+|\.)?|\.\d+)(?:[eE][-+]?\d+)?`;
+const UNDERSCORED = String.raw`[-+m]?\d+_\d+`;
+
+const numberIn = (text: string): number => Number(text.replace(/[,p_]/, ".").replace("m", "-"));
 
 /** The parameters in a name that matches the pattern, or nothing. */
-export function matcher(pattern: string): (name: string) => Parameters | undefined {
+function matcher(pattern: string, number = NUMBER): (name: string) => Parameters | undefined {
   const pieces = pattern.split(WILDCARD);
-  const number = String.raw`([-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d+)?)`;
   const source = pieces.map((piece, k) =>
-    k % 2 === 0 ? piece.replaceAll(/[$()+.?[\\\]^{|}]/g, String.raw`\$&`) : piece === "*" ? "[^/]*?" : number,
+    k % 2 === 0
+      ? piece.replaceAll(/[$()+.?[\\\]^{|}]/g, String.raw`\$&`)
+      : piece === "*"
+        ? "[^/]*?"
+        : `((?:(?<![\\d.])|(?!\\d))${number})`,
   );
   const [expression, names] = [
     new RegExp(`^${source.join("")}$`),
@@ -26,15 +33,42 @@ export function matcher(pattern: string): (name: string) => Parameters | undefin
   ];
   return (name) => {
     const match = expression.exec(name);
-    return match
-      ? Object.fromEntries(names.map((key, k) => [key, Number(match[k + 1].replace(",", "."))]))
-      : undefined;
+    return match ? Object.fromEntries(names.map((key, k) => [key, numberIn(match[k + 1])])) : undefined;
   };
+}
+
+/** The names that match, in natural order. 1_5 stands for 1.5 only where no name has a plain number in its place. */
+export function matching(where: string, pattern: string, names: string[]): [string, Parameters][] {
+  const [plain, all] = [NUMBER, `(?:${NUMBER}|${UNDERSCORED})`].map((number) => {
+    const match = matcher(pattern, number);
+    return names.flatMap((name): [string, Parameters][] => (match(name) ? [[name, match(name)!]] : []));
+  });
+  const odd = plain.length > 0 && all.length > plain.length && all.find(([name]) => !matcher(pattern)(name));
+  if (odd)
+    throw unreadable(
+      where,
+      `${odd[0]} matches ${pattern} only if its _ is a decimal point. Rename it, or move it away.`,
+    );
+  return (plain.length > 0 ? plain : all).toSorted(([a], [b]) => naturally(a, b));
+}
+
+/** The temperatures and fields in a name such as L16_T1.5.npy, the last of each. */
+export function controlsIn(name: string): Parameters {
+  const found = [
+    ...name.matchAll(new RegExp(String.raw`(?<!\p{L})(\p{L}+?)(?:_|=|-(?=\d))?(${NUMBER})`, "gu")),
+  ];
+  return Object.fromEntries(
+    // A small t is a time.
+    found.flatMap(([, key, value]) =>
+      isControl(key) && key !== "t" ? [[parameterName(key), numberIn(value)]] : [],
+    ),
+  );
 }
 
 export interface DataFile {
   path: string;
-  /** Those in its name. */
+  /** The part of its path that the pattern matched, and the parameters in that. */
+  name: string;
   parameters: Parameters;
 }
 
@@ -67,16 +101,15 @@ export async function findFiles(patterns: string[], base: string, space: Space):
     const names = WILDCARD.test(rest)
       ? await glob(rest.replaceAll(/[^/]+/g, "*"), { cwd, onlyFiles: false, expandDirectories: false })
       : [rest];
-    const match = matcher(rest);
-    const found = names
+    const present = names
       .map((name) => name.replace(/\/$/, ""))
-      .filter((name) => match(name) && existsSync(join(cwd, name)))
-      .sort(naturally);
+      .filter((name) => existsSync(join(cwd, name)));
+    const found = matching(cwd, rest, present);
     if (found.length === 0)
       refuse("data.path", `nothing matches ${join(cwd, rest)}. Paths are relative to the study file.`);
-    for (const name of found) {
-      const [path, parameters] = [join(cwd, name), match(name)!];
-      if (!statSync(path).isDirectory()) files.set(path, { path, parameters });
+    for (const [name, parameters] of found) {
+      const path = join(cwd, name);
+      if (!statSync(path).isDirectory()) files.set(path, { path, parameters, name });
       else if (!isRunFolder(path))
         refuse(
           "data.path",
@@ -85,7 +118,7 @@ export async function findFiles(patterns: string[], base: string, space: Space):
       // A sample file's name stands for its contents, so two runs with the same seed count once.
       else
         for (const file of await filesOfRun(path, space))
-          files.set(basename(file) + JSON.stringify(parameters), { path: file, parameters });
+          files.set(basename(file) + JSON.stringify(parameters), { path: file, parameters, name });
     }
   }
   return [...files.values()];

@@ -1,67 +1,56 @@
 /** Matches a file's sites to the lattice by where they are. */
 import * as m from "../core/numbers.ts";
 import { type Lattice, position, shellBonds, siteAt, siteCount } from "../lattice/lattice.ts";
-import { readAll, type StoredArray, unreadable } from "./container.ts";
+import { readRows, shapeText, type StoredArray, unreadable } from "./container.ts";
+import { placeAmong } from "./pieces.ts";
 
-/** The positions of one sample. In a table, every sample must list its sites in the same order. */
 async function positionsOf(where: string, array: StoredArray, sites: number): Promise<number[][]> {
   const [rows, columns = 1] = array.shape;
-  if (!array.tabular) {
-    const isByRow = rows === sites && columns <= 3;
-    if (array.shape.length > 2 || !(isByRow || (columns === sites && rows <= 3)))
-      throw unreadable(
-        where,
-        `the positions have the shape (${array.shape.join(", ")}), and the lattice has ${sites} sites. Check lattice.size.`,
-      );
-    const [values, axes] = [await readAll(array), isByRow ? columns : rows];
-    return m
-      .range(sites)
-      .map((site) =>
-        m
-          .range(axes)
-          .map((a) => values[isByRow !== Boolean(array.reversed) ? site * axes + a : a * sites + site]),
-      );
-  }
-  const reader = await array.open();
-  try {
-    const first = await reader.read([
-      [0, sites],
-      [0, columns],
-    ]);
-    for (let start = sites; start < rows; start += sites) {
-      const next = await reader.read([
-        [start, start + sites],
-        [0, columns],
-      ]);
-      for (let k = 0; k < next.length; k++)
-        if (next[k] !== first[k])
-          throw unreadable(
-            where,
-            `sample ${start / sites} lists other positions than the first. Sort the sites of every sample alike.`,
-          );
-    }
-    return m.range(sites).map((site) => m.range(columns).map((a) => first[site * columns + a]));
-  } finally {
-    await reader.close();
-  }
+  const isByRow = rows === sites && columns <= 3;
+  if (array.shape.length > 2 || !(isByRow || (columns === sites && rows <= 3)))
+    throw unreadable(
+      where,
+      `the positions have the shape ${shapeText(array)}, and the lattice has ${sites} sites. Check lattice.size, or set data.positions = false.`,
+    );
+  const [values, axes] = [await readRows(array), isByRow ? columns : rows];
+  return m
+    .range(sites)
+    .map((site) =>
+      m.range(3).map((a) => (a < axes ? values[isByRow ? site * axes + a : a * sites + site] : 0)),
+    );
+}
+
+/** The least distance from some of the points to any other. */
+function nearestOf(points: number[][], some: number): number {
+  let least = Infinity;
+  for (const [k, [x, y, z]] of points.slice(0, some).entries())
+    for (const other of points)
+      if (other !== points[k])
+        least = Math.min(least, (other[0] - x) ** 2 + (other[1] - y) ** 2 + (other[2] - z) ** 2);
+  return Math.sqrt(least);
+}
+
+/** For positions on a grid with the lattice's size, whatever its steps: their cells. */
+function cellsOnGrid(positions: number[][], size: number[]): number[][] | undefined {
+  const levels = size.map((_, axis) =>
+    [...new Set(positions.map((point) => point[axis]))].toSorted((a, b) => a - b),
+  );
+  if (levels.some(({ length }, axis) => length !== size[axis])) return undefined;
+  return positions.map((point) => levels.map((values, axis) => placeAmong(values, point[axis])));
 }
 
 /** For each site of the file, its number on the lattice. The origin and the unit of length are free. */
 export async function matchSites(where: string, array: StoredArray, lattice: Lattice): Promise<Uint32Array> {
   const { size, basis, vectors } = lattice;
-  const positions = (await positionsOf(where, array, siteCount(lattice))).map((point) =>
-    m.range(3).map((a) => point[a] ?? 0),
-  );
+  const positions = await positionsOf(where, array, siteCount(lattice));
   const toCells = m.inverse(m.padded(m.transpose(vectors), 1));
   const origin = size.map(() => 0);
 
-  function attempt(scale: number, shift: number[]): Uint32Array | undefined {
+  /** `points` are in units of the cell. */
+  function attempt(points: number[][], shift: number[]): Uint32Array | undefined {
     const places: [number[], number][] = [];
-    for (const point of positions) {
-      const place = m
-        .apply(toCells, point)
-        .slice(0, size.length)
-        .map((x, axis) => scale * x + shift[axis]);
+    for (const point of points) {
+      const place = shift.map((x, axis) => point[axis] + x);
       const sublattice = basis.findIndex((site) =>
         site.every((x, axis) => Math.abs(place[axis] - x - Math.round(place[axis] - x)) < 0.03),
       );
@@ -75,23 +64,35 @@ export async function matchSites(where: string, array: StoredArray, lattice: Lat
     return new Set([...sites, -1]).size > sites.length ? Uint32Array.from(sites) : undefined;
   }
 
-  const distance = (a: number[], b: number[]): number => m.norm(a.map((x, axis) => x - b[axis]));
   const [{ from, to, offset }] = shellBonds(lattice, 1);
-  const nearest = positions
-    .slice(1)
-    .reduce((least, point) => Math.min(least, distance(point, positions[0])), Infinity);
-  for (const scale of [
-    1,
-    distance(position(lattice, origin, from), position(lattice, offset, to)) / nearest,
-  ]) {
-    const first = m.apply(toCells, positions[0]);
-    for (const shift of [origin, ...basis.map((site) => site.map((x, axis) => x - scale * first[axis]))]) {
-      const sites = attempt(scale, shift);
+  const bond = m.norm(
+    position(lattice, offset, to).map((x, axis) => x - position(lattice, origin, from)[axis]),
+  );
+  const scale = bond / nearestOf(positions, 2 * basis.length);
+  // In any other unit the sites could still fall one on each, by wrapping around the lattice.
+  const scales = Math.abs(scale - 1) < 0.1 ? [1, scale] : [scale];
+  const readings = [
+    ...scales.map((factor) => () => positions.map((point) => m.apply(toCells, point).map((x) => factor * x))),
+    () => (basis.length === 1 ? cellsOnGrid(positions, size) : undefined),
+    // Or they are in units of the cell already.
+    () =>
+      size.every((cells, axis) =>
+        positions.every((point) => Math.abs(point[axis] - positions[0][axis]) < cells),
+      )
+        ? positions
+        : undefined,
+  ];
+  for (const reading of readings) {
+    const points = reading();
+    for (const shift of points
+      ? [origin, ...basis.map((site) => site.map((x, axis) => x - points[0][axis]))]
+      : []) {
+      const sites = attempt(points!, shift);
       if (sites) return sites;
     }
   }
   throw unreadable(
     where,
-    "the positions do not fall one on each site of the lattice. Give the lattice as your program has it, with lattice.vectors and lattice.basis.",
+    "the positions do not fall one on each site of the lattice. Give the lattice as your program has it, with lattice.vectors and lattice.basis, or set data.positions = false.",
   );
 }

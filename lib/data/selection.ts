@@ -1,149 +1,182 @@
 /** Which arrays of a file are the spins, the parameters and the positions. */
-import { range } from "../core/numbers.ts";
+import { product } from "../core/numbers.ts";
 import type { Parameters } from "../study/expression.ts";
-import type { Study } from "../study/schema.ts";
-import { constant, type Container, type StoredArray, unreadable } from "./container.ts";
-import { type DataFile, matcher, naturally } from "./paths.ts";
-
-type Data = NonNullable<Study["data"]>;
+import type { Data } from "../study/schema.ts";
+import {
+  type Certain,
+  type Container,
+  type StoredArray,
+  type Table,
+  tableOf,
+  unreadable,
+} from "./container.ts";
+import { areColumns, isNumberedColumn, Lookup } from "./lookup.ts";
+import {
+  bare,
+  isControl,
+  isRecord,
+  isTemperature,
+  parameterName,
+  POSITION_ARRAY,
+  type Roles,
+  rolesOf,
+  spinArrays,
+} from "./names.ts";
+import { controlsIn, type DataFile, matching } from "./paths.ts";
+import { constant, inMemory } from "./pieces.ts";
 
 export interface Selection {
   /** The file, and the array if it has several. */
   where: string;
+  /** All files that it comes from. */
+  files: string[];
   spins: StoredArray;
   parameters: Record<string, StoredArray>;
+  /** Without `data.parameters`: what looks like a parameter, and counts if the samples differ in it. */
+  implied: Record<string, StoredArray>;
+  /** A row for each site. */
   positions?: StoredArray;
-  isCanonical?: boolean;
+  /** For a table: the columns that tell a row's sample, its position, and its site by a number or by its place. */
+  keys?: Partial<Record<"sample" | "positions" | "site" | "place", StoredArray>>;
+  /** The rows of the table that the spins come from. */
+  rows?: number;
+  encoding?: Roles["encoding"];
+  certain?: Certain;
+  assumed?: string;
 }
 
-const POSITION_ARRAYS = ["positions", "site_positions"];
-export const POSITION_COLUMN = /^[xyz]$/i;
-/** Such as Sx, s_y and mz. */
-export const SPIN_COLUMN = /^(?:s|m|spin)[_ ]?[xyz]$/i;
-
-export function select(
-  { path, parameters: named }: DataFile,
-  { arrays, table, known }: Container,
-  data: Data,
-): Selection[] {
-  const names = [...arrays.keys()];
-  const missing = (key: string, name: unknown): never => {
+/** The arrays of spins, each with the parameters in its name. None if the spins are columns. */
+function arraysOf(lookup: Lookup, { spins }: Data): [string, Parameters][] {
+  const { path, container } = lookup;
+  const { arrays, table, known } = container;
+  if (typeof spins === "string") {
+    const found = matching(path, spins.replace(/^\//, ""), [...arrays.keys()]);
+    if (found.length > 0 || lookup.column(spins) >= 0) return found;
+    // A file with one nameless array needs no name, so one [data] table can serve several formats.
+    if (!known) lookup.missing("spins", spins);
+  }
+  const families = spinArrays(container);
+  if (table && !known && (spins || families.length === 0)) return [];
+  if (families.flat().length !== 1)
     throw unreadable(
       path,
-      `data.${key} names ${name}, which is not there. The file has ${names.slice(0, 12).join(", ")}${names.length > 12 ? ", …" : ""}.`,
+      `say which array holds the spins, with data.spins. The file has ${[...arrays.keys()].slice(0, 12).join(", ")}.`,
     );
-  };
-  const exactOrAlike = (list: string[], name: string): number =>
-    list.includes(name)
-      ? list.indexOf(name)
-      : list.findIndex((other) => other.toLowerCase() === name.toLowerCase());
-  /** A column by its name, or by its number from 1. */
-  const columnOf = (name: string | number): number => {
-    const numbered =
-      /^column (\d+)$/i.exec(String(name))?.[1] ?? (typeof name === "number" ? name : undefined);
-    const index =
-      numbered === undefined ? exactOrAlike(table?.columns ?? [], String(name)) : Number(numbered) - 1;
-    return index < (table?.columns.length ?? 0) ? index : -1;
-  };
-  const columnsOf = (key: string, list: (string | number)[]): number[] =>
-    list.map((name) => (columnOf(name) < 0 ? missing(key, `column ${name}`) : columnOf(name)));
-  const matching = (pattern: RegExp): number[] =>
-    range(table?.columns.length ?? 0)
-      .filter((k) => pattern.test(table!.columns[k]))
-      .sort((a, b) => table!.columns[a].localeCompare(table!.columns[b]));
+  return [[families[0][0], {}]];
+}
 
-  /** An array by its name, looked for on `spins`, beside it, and then further up. */
-  const lookUp = (key: string, name: string, spins: string): StoredArray => {
-    const folders = spins.split("/");
-    const nearby = range(folders.length + 1).map((k) =>
-      [...folders.slice(0, folders.length - k), name.replace(/^\//, "")].join("/"),
-    );
-    const index = nearby.map((candidate) => exactOrAlike(names, candidate)).find((k) => k >= 0);
-    return index === undefined
-      ? columnOf(name) >= 0
-        ? table!.select([columnOf(name)])
-        : missing(key, name)
-      : arrays.get(names[index])!;
-  };
+/** Temperatures and fields in the names, and then those in the file. A value that heads each block of rows is one too. */
+function impliedBy(lookup: Lookup, file: DataFile, spins: string): Record<string, StoredArray> {
+  const { arrays, table } = lookup.container;
+  const named = Object.entries(controlsIn(`${file.name}/${spins}`)).map(([name, value]) => [
+    name,
+    constant(value),
+  ]);
+  const near = lookup
+    .near(spins)
+    .filter((name) => isControl(name) || (arrays.get(name)!.type === "setting" && !isRecord(name)));
+  const columns = [...(table?.columns.entries() ?? [])].filter(([, name]) => isControl(name));
+  const found = [
+    ...named,
+    ...near.toReversed().map((name) => [parameterName(name), arrays.get(name)!]),
+    ...columns.map(([k, name]) => [parameterName(name), table!.select([k])]),
+  ];
+  return Object.fromEntries(
+    found.toSorted(([a], [b]) => Number(isTemperature(b as string)) - Number(isTemperature(a as string))),
+  );
+}
 
-  const stated: Record<string, string | number> = {
-    ...Object.fromEntries(known?.parameters?.map((name) => [name, name]) ?? []),
+function keysOf(table: Table, { sample, site, sublattice }: Roles, positions: number[]): Selection["keys"] {
+  const some = (columns: number[], more: number[] = []): StoredArray | undefined =>
+    columns.length > 0 ? table.select([...columns, ...more]) : undefined;
+  return {
+    sample: some(sample),
+    positions: some(positions),
+    site: some(site, sublattice),
+    place: some(positions.toReversed(), sublattice),
+  };
+}
+
+async function selectOne(
+  lookup: Lookup,
+  file: DataFile,
+  data: Data,
+  name: string,
+  inName: Parameters,
+): Promise<Selection> {
+  const stated = {
+    ...Object.fromEntries(lookup.container.known?.parameters?.map((key) => [key, key]) ?? []),
     ...data.parameters,
   };
-  const isSitePerRow =
-    matching(SPIN_COLUMN).length > 0 ||
-    matching(POSITION_COLUMN).length < (table?.columns.length ?? 0) - Object.keys(stated).length;
-  const positionColumns = Array.isArray(data.positions)
-    ? columnsOf("positions", data.positions)
-    : data.positions === undefined && isSitePerRow
-      ? matching(POSITION_COLUMN)
-      : [];
+  const [array, positions] = [lookup.container.arrays.get(name), data.positions];
+  const where =
+    array && lookup.container.arrays.size > 1 && !lookup.container.known
+      ? `${file.path}, ${name}`
+      : file.path;
+  // An array whose columns are named by their numbers is a table.
+  const isTable = [data.spins, positions].some(areColumns) || Object.values(stated).some(isNumberedColumn);
+  const isCut = isTable && !lookup.container.table && array?.shape.length === 2;
+  if (isCut) lookup = lookup.with(tableOf(array));
+  const { table, known, assumed } = lookup.container;
 
-  function complete(name: string, spins: StoredArray, inName: Parameters = {}): Selection {
-    const sources = Object.entries({ ...stated, ...named, ...inName });
-    const positions =
-      typeof data.positions === "string"
-        ? data.positions
-        : data.positions === undefined
-          ? POSITION_ARRAYS.find((each) => arrays.has(each))
-          : undefined;
-    return {
-      where: name && arrays.size > 1 ? `${path}, ${name}` : path,
-      spins,
-      parameters: Object.fromEntries(
-        sources.map(([key, source]) => [
-          key,
-          typeof source === "number" ? constant(source) : lookUp(`parameters.${key}`, source, name),
-        ]),
-      ),
-      positions: positions
-        ? lookUp("positions", positions, name)
-        : positionColumns.length
-          ? table!.select(positionColumns)
-          : undefined,
-      isCanonical: known?.isCanonical,
-    };
-  }
-
-  if (Array.isArray(data.spins)) {
-    const columns = columnsOf("spins", data.spins);
-    return [complete("", table!.select(columns))];
-  }
-  // A file with one nameless array needs no name, so one [data] block can serve several formats.
-  const pattern = known && arrays.size === 1 ? known.spins : (data.spins ?? known?.spins);
-  if (pattern !== undefined) {
-    const match = matcher(pattern.replace(/^\//, ""));
-    const found = names.filter(match).sort(naturally);
-    return found.length
-      ? found.map((name) => complete(name, arrays.get(name)!, match(name)))
-      : missing("spins", pattern);
-  }
-  if (table) {
-    const taken = [
-      ...positionColumns,
-      ...Object.values(stated).flatMap((source) => (typeof source === "string" ? columnOf(source) : [])),
-    ];
-    const isComponents = matching(SPIN_COLUMN).length > 0 && table.columns.length < 12;
-    const columns = isComponents
-      ? matching(SPIN_COLUMN)
-      : range(table.columns.length).filter((k) => !taken.includes(k));
-    // Columns with numbered names, such as s0, s1, …, go by their numbers.
-    const numbered = columns.map((k) => /^(\D+)(\d+)$/.exec(table.columns[k]));
-    if (numbered.every((match) => match && match[1] === numbered[0]![1]))
-      columns.sort((a, b) => naturally(table.columns[a], table.columns[b]));
-    return columns.length ? [complete("", table.select(columns))] : missing("spins", "no column");
-  }
-  const candidates = names.filter(
-    (name) =>
-      arrays.get(name)!.shape.length > 1 &&
-      !POSITION_ARRAYS.includes(name) &&
-      name !== data.positions &&
-      !Object.values(stated).includes(name),
+  const places = areColumns(positions) ? lookup.columns("positions", positions) : undefined;
+  const listed = areColumns(data.spins) ? data.spins : array ? undefined : data.spins && [data.spins];
+  const chosen = listed ? lookup.columns("spins", listed) : undefined;
+  const taken = Object.values(stated).flatMap((source) =>
+    typeof source === "string" ? lookup.column(source) : [],
   );
-  if (candidates.length !== 1)
-    throw unreadable(
-      path,
-      `say which array holds the spins, with data.spins. The file has ${names.slice(0, 12).join(", ")}.`,
-    );
-  return [complete(candidates[0], arrays.get(candidates[0])!)];
+  const roles = rolesOf(
+    table?.columns ?? [],
+    [...taken, ...(places ?? []), ...(chosen ?? [])],
+    Boolean(chosen || (array && !isCut)),
+  );
+  const columns = chosen ?? roles.spins;
+  if ((!array || isCut) && columns.length === 0) lookup.missing("spins", "no column");
+  const spins = array && !isCut ? array : table!.select(columns);
+
+  const parameters: Selection["parameters"] = {};
+  for (const [key, source] of Object.entries({ ...stated, ...file.parameters, ...inName }))
+    parameters[key] =
+      typeof source === "number"
+        ? constant(source)
+        : Array.isArray(source)
+          ? inMemory(Float64Array.from(source), [source.length], "list")
+          : await lookup.array(`parameters.${key}`, source, name);
+  const elsewhere =
+    positions ??
+    lookup
+      .near(name)
+      .find(
+        (other) => POSITION_ARRAY.test(bare(other)) && product(lookup.container.arrays.get(other)!.shape) > 1,
+      );
+  return {
+    where,
+    spins,
+    parameters,
+    implied: data.parameters || known?.parameters ? {} : impliedBy(lookup, file, name),
+    positions:
+      elsewhere && !areColumns(elsewhere) ? await lookup.array("positions", elsewhere, name) : undefined,
+    keys:
+      spins.tabular && table && !known
+        ? keysOf(table, roles, places ?? (positions === undefined ? roles.positions : []))
+        : undefined,
+    rows: spins.tabular ? spins.shape[0] : undefined,
+    encoding: roles.encoding,
+    certain: known?.certain ?? (roles.encoding && "axes"),
+    assumed,
+    files: [file.path, ...new Set(lookup.others)],
+  };
+}
+
+export async function select(
+  file: DataFile,
+  container: Container,
+  data: Data,
+  base: string,
+): Promise<Selection[]> {
+  const lookup = new Lookup(file.path, container, base);
+  const [arrays, selections] = [arraysOf(lookup, data), [] as Selection[]];
+  for (const [name, parameters] of arrays.length > 0 ? arrays : [["", {}] as const])
+    selections.push(await selectOne(lookup, file, data, name, parameters));
+  return selections;
 }

@@ -1,18 +1,26 @@
 /** The files of `[data]`, as a source of samples. */
 import { stat } from "node:fs/promises";
+import { crc32 } from "node:zlib";
 import type { Context } from "../core/context.ts";
 import { keyOf, seedOf } from "../core/keys.ts";
-import { groupBy, range, sum } from "../core/numbers.ts";
+import { groupBy, sum } from "../core/numbers.ts";
 import { symmetryOf } from "../model/model.ts";
-import { type Batch, BATCH_NUMBERS, type Part, PointList, type Source } from "../sampling/source.ts";
+import { type Batch, BATCH_NUMBERS, type Part, type Source } from "../sampling/source.ts";
 import type { Study } from "../study/schema.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
+import { describeReading, type Read, verifyReading } from "./assumptions.ts";
+import type { Reading } from "./axes.ts";
 import { unreadable } from "./container.ts";
 import { Dataset } from "./dataset.ts";
+import { shapeOf } from "./mask.ts";
 import { openData } from "./open.ts";
 import { findFiles } from "./paths.ts";
+import { pointsOf } from "./points.ts";
 import { select } from "./selection.ts";
 import { joined } from "./vectors.ts";
+
+/** Changes whenever the same file could give other samples. */
+const READER_VERSION = 2;
 
 /** Small files share a part, and a large one is cut into several, of about this many numbers. */
 const PART_NUMBERS = 2 ** 27;
@@ -27,43 +35,47 @@ interface Stretch {
   points: Uint16Array;
 }
 
-export async function dataSource(study: Study, space: Space, base: string): Promise<Source> {
-  const data = study.data!;
-  const [list, stretches] = [new PointList(), [] as Stretch[]];
-  const width = sampleWidth({ ...space, shots: undefined });
-  for (const file of await findFiles([data.path].flat(), base, space)) {
-    const { size, mtimeMs } = await stat(file.path);
-    for (const container of await openData(file.path))
-      for (const selection of select(file, container, data)) {
-        const dataset = await Dataset.of(selection, space, data).catch((error) =>
-          Promise.reject(damagedData(selection.where, error)),
-        );
-        const at = await dataset
-          .parameters()
-          .catch((error) => Promise.reject(damagedData(selection.where, error)));
-        const points = new Uint16Array(dataset.count).map((_, sample) =>
-          list.add(selection.where, at(sample)),
-        );
-        const most = dataset.seekable && !space.shots ? Math.ceil(PART_NUMBERS / width) : dataset.count;
-        for (let first = 0; first < dataset.count; first += most)
-          stretches.push({
-            dataset,
-            first,
-            points: points.subarray(first, first + most),
-            key: [selection.where, size, mtimeMs, first],
-          });
-      }
-  }
+const damagedData = (where: string, error: unknown): Error =>
+  unreadable(where, "the file is damaged or cut short. Copy or write it again.", error);
 
-  // The points are sorted, so that the order of the files and the samples does not matter.
-  const points = list.points.toSorted(
-    (a, b) =>
-      Object.keys(a)
-        .map((name) => a[name] - b[name])
-        .find(Boolean) ?? 0,
-  );
-  const places = list.points.map((point) => points.indexOf(point));
-  for (const stretch of stretches) stretch.points = stretch.points.map((point) => places[point]);
+const reading = <T>(where: string, work: Promise<T>): Promise<T> =>
+  work.catch((error) => Promise.reject(damagedData(where, error)));
+
+/** A program can set the time of the last write. That of the last change of any kind is the system's alone. */
+async function stampOf(path: string): Promise<string> {
+  const { size, mtimeNs, ctimeNs } = await stat(path, { bigint: true });
+  return `${size} ${mtimeNs} ${ctimeNs}`;
+}
+
+async function readOf(study: Study, box: Space, base: string): Promise<Read> {
+  const [data, datasets, known] = [study.data!, [] as Dataset[], new Map<string, Reading>()];
+  for (const file of await findFiles([data.path].flat(), base, box))
+    for (const container of await openData(file.path))
+      for (const selection of await select(file, container, data, base))
+        datasets.push(await reading(selection.where, Dataset.of(selection, box, data, known)));
+  const { where } = datasets[0].selection;
+  const points = await reading(where, pointsOf(datasets, data));
+  return {
+    study,
+    datasets,
+    ...points,
+    ...shapeOf(where, box, await reading(where, datasets[0].emptySites(box))),
+  };
+}
+
+export async function dataSource(study: Study, box: Space, base: string): Promise<Source> {
+  const [read, stretches] = [await readOf(study, box, base), [] as Stretch[]];
+  const { space, points } = read;
+  const width = sampleWidth({ ...box, shots: undefined });
+  for (const [k, dataset] of read.datasets.entries()) {
+    const { where, files, spins } = dataset.selection;
+    const stamps = await Promise.all(files.map(stampOf));
+    const most = spins.seekable && !space.shots ? Math.ceil(PART_NUMBERS / width) : dataset.count;
+    for (let first = 0; first < dataset.count; first += most) {
+      const own = read.members[k].subarray(first, first + most);
+      stretches.push({ dataset, first, points: own, key: [where, stamps, first, crc32(own)] });
+    }
+  }
 
   let load = 0;
   const lots = groupBy(stretches, (stretch) =>
@@ -73,18 +85,16 @@ export async function dataSource(study: Study, space: Space, base: string): Prom
           ((load += Math.max(stretch.points.length * width, PART_NUMBERS / 256)) - 1) / PART_NUMBERS,
         ),
   );
-  const parts = lots.map((lot) => partOf(study, { space, points }, lot));
-  return { space, points, parts };
+  return {
+    space,
+    points,
+    parts: lots.map((lot) => partOf(read, lot)),
+    description: describeReading(read),
+    verify: (context, samplesOf) => verifyReading(read, context, samplesOf),
+  };
 }
 
-const damagedData = (where: string, error: unknown): Error =>
-  unreadable(where, "the file is damaged or cut short. Copy or write it again.", error);
-
-function partOf(
-  study: Study,
-  { space, points }: Pick<Source, "space" | "points">,
-  stretches: Stretch[],
-): Part {
+function partOf({ study, box, space, cropped, points }: Read, stretches: Stretch[]): Part {
   const { path: _, symmetrize, ...settings } = study.data!;
   const [width, shots] = [sampleWidth(space), space.shots ?? 1];
   const rows = new Map<number, number>();
@@ -93,6 +103,7 @@ function partOf(
   // Shots that fill no whole sample are left over.
   const counts = new Map([...rows].map(([point, count]) => [point, Math.floor(count / shots)]));
   const key = keyOf(
+    READER_VERSION,
     space,
     settings,
     symmetrize && [study.model, study.sampling.seed],
@@ -129,21 +140,27 @@ function partOf(
 
     for (const { dataset, first, points: own } of stretches) {
       try {
-        for await (const lot of dataset.read(first, first + own.length)) {
+        for await (const lot of dataset.read(box, first, first + own.length)) {
           context.signal.throwIfAborted();
-          const each = width / shots;
+          const [spins, each] = [cropped(lot.spins), width / shots];
           const pointOf = (row: number): number => own[lot.first - first + row];
-          let start = 0;
-          for (const end of range(lot.spins.length / each + 1))
-            if (end > start && (end * each === lot.spins.length || pointOf(end) !== pointOf(start))) {
+          for (let start = 0, end = 1; end * each <= spins.length; end++)
+            if (end * each === spins.length || pointOf(end) !== pointOf(start)) {
               if (!waiting.has(pointOf(start))) waiting.set(pointOf(start), []);
-              waiting.get(pointOf(start))!.push(lot.spins.subarray(start * each, end * each));
+              waiting.get(pointOf(start))!.push(spins.subarray(start * each, end * each));
               start = end;
             }
-          if ((held += lot.spins.length) >= BATCH_NUMBERS) yield* flush();
+          // A lot of one point is full enough as it is.
+          if (
+            (held += spins.length) >= BATCH_NUMBERS ||
+            (held === spins.length &&
+              held > BATCH_NUMBERS / 16 &&
+              waiting.get(pointOf(0))!.at(-1)!.length === held)
+          )
+            yield* flush();
         }
       } catch (error) {
-        throw context.signal.aborted ? error : damagedData(dataset.where, error);
+        throw context.signal.aborted ? error : damagedData(dataset.selection.where, error);
       }
     }
     yield* flush();

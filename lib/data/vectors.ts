@@ -1,10 +1,23 @@
 import { TksvmError } from "../core/errors.ts";
 import { sum } from "../core/numbers.ts";
+import { isEmpty } from "../lattice/lattice.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
 
 /** Brings every spin to unit length, in place. `where` names a sample in an error. */
 export function normalize(spins: Float32Array, space: Space, where: (sample: number) => string): void {
-  const { dimension } = space;
+  const [{ dimension }, width] = [space, sampleWidth(space)];
+  const siteOf = (start: number): number => Math.floor((start % width) / (dimension * space.vectors));
+  function refuse(start: number, fault: string): never {
+    throw new TksvmError(
+      "data",
+      `${where(Math.floor(start / width))}, site ${siteOf(start)}: the spin ${fault}.`,
+    );
+  }
+  for (let first = 0; first < spins.length; first += width)
+    for (const site of space.lattice.empty ?? [])
+      for (let k = first + site * dimension; k < first + (site + 1) * dimension; k++)
+        if (spins[k] !== 0)
+          refuse(k, "is there, and in the first sample the site is empty. Analyse each shape on its own");
   for (let start = 0; start < spins.length; start += dimension) {
     const [x, y, z] = [
       spins[start],
@@ -14,15 +27,11 @@ export function normalize(spins: Float32Array, space: Space, where: (sample: num
     const square = x * x + y * y + z * z;
     // A spin that is a unit vector to single precision is left exactly as it is.
     if (Math.abs(square - 1) < 1e-6) continue;
-    if (!(square > 0 && square < Infinity)) {
-      const width = sampleWidth(space);
-      const site = Math.floor((start % width) / (dimension * space.vectors));
-      const fault =
-        square === 0
-          ? "has length 0. Empty sites cannot be analysed"
-          : "is not a finite number. Remove or mend this sample";
-      throw new TksvmError("data", `${where(Math.floor(start / width))}, site ${site}: the spin ${fault}.`);
-    }
+    if (square === 0 && isEmpty(space.lattice, siteOf(start))) continue;
+    if (square === 0)
+      refuse(start, "has length 0. A site may be empty only if it is so in every sample of a file");
+    // NetCDF fills what was never written with 10³⁷.
+    if (!(square < 1e72)) refuse(start, "is not a finite number. Remove or mend this sample");
     const scale = 1 / Math.sqrt(square);
     for (let a = 0; a < dimension; a++) spins[start + a] *= scale;
   }

@@ -3,22 +3,22 @@ import type { Native } from "../core/addon.ts";
 import { stack } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import { identity, product, range } from "../core/numbers.ts";
+import { isEmpty } from "../lattice/lattice.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
 
 const known = new WeakMap<Space, { table: Native.FieldTable; coordinates: Uint32Array }>();
 
-function spinsOfCell({
-  lattice: { size, basis },
-  dimension,
-}: Space): NonNullable<ReturnType<typeof known.get>> {
+function spinsOfCell({ lattice, dimension }: Space): NonNullable<ReturnType<typeof known.get>> {
+  const { size, basis } = lattice;
   const cells = product(size);
+  const placeOf = (site: number): number => (isEmpty(lattice, site) ? -1 : site * dimension);
   const strides = range(3).map((axis) => product(size.slice(0, axis)));
   return {
     table: {
       dimension,
       rank: 1,
       places: basis.map((_, b) =>
-        new Int32Array(cells).map((_place, cell) => (cell * basis.length + b) * dimension),
+        new Int32Array(cells).map((_place, cell) => placeOf(cell * basis.length + b)),
       ),
       units: Uint32Array.from(basis.keys()),
       scales: Float64Array.from(basis, () => 1 / Math.sqrt(cells)),

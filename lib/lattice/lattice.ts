@@ -6,6 +6,8 @@ export interface Lattice extends Crystal {
   /** Cells along each axis. */
   size: number[];
   periodic: boolean[];
+  /** The sites that hold no spin, such as those around a disk in a box. */
+  empty?: number[];
 }
 
 /** A site's cell, and then its sublattice. */
@@ -26,10 +28,17 @@ export const GEOMETRY_TOLERANCE = 4e-3;
 
 export const siteCount = (lattice: Lattice): number => product(lattice.size) * lattice.basis.length;
 
+const masks = new WeakMap<number[], Set<number>>();
+
+export function isEmpty({ empty }: Lattice, site: number): boolean {
+  return empty !== undefined && (masks.get(empty) ?? masks.set(empty, new Set(empty)).get(empty)!).has(site);
+}
+
 export const periodicCell = (lattice: Lattice, size: number[]): Lattice => ({
   ...lattice,
   size,
   periodic: size.map(() => true),
+  empty: undefined,
 });
 
 /** For each site, its number within a block of these periods that is repeated over the lattice. */

@@ -3,7 +3,7 @@
  * are in units of the primitive reciprocal vectors.
  */
 import * as m from "../core/numbers.ts";
-import { type Lattice, type Site, siteCount } from "./lattice.ts";
+import { isEmpty, type Lattice, type Site, siteCount } from "./lattice.ts";
 import type { Primitive } from "./primitive.ts";
 
 /** Brings a matrix of whole numbers to U A V = D, which is diagonal, by Euclid's algorithm. Returns D and V. */
@@ -35,9 +35,13 @@ export class Torus {
   readonly coordinates: Uint32Array;
   /** From a wave vector of the grid to those around it, one of each two opposite steps. */
   readonly steps: number[][];
+  /** The share of the sites that hold a spin. */
+  readonly filling: number;
+  readonly #lattice: Lattice;
   /** The edges of the sample, in primitive vectors. */
   readonly #edges: m.Matrix;
   readonly #periodic: boolean[];
+  readonly #formFactors = new Map<string, number>();
   readonly #V: m.Matrix;
   readonly #inverseV: m.Matrix;
   readonly #reciprocal: m.Matrix;
@@ -54,7 +58,8 @@ export class Torus {
   constructor(lattice: Lattice, primitive: Primitive) {
     const { size, basis, periodic } = lattice;
     const [axes, sublattices] = [size.length, primitive.lattice.basis.length];
-    [this.primitive, this.#periodic] = [primitive, periodic];
+    [this.primitive, this.#lattice, this.#periodic] = [primitive, lattice, periodic];
+    this.filling = 1 - (lattice.empty?.length ?? 0) / siteCount(lattice);
     this.#edges = m.times(m.diagonal(size), primitive.cell);
     ({ shape: this.shape, V: this.#V } = diagonalised(this.#edges));
     this.cells = m.product(this.shape);
@@ -105,7 +110,7 @@ export class Torus {
     return cell;
   }
 
-  /** For each cell, the number of `site` as seen from that cell's sublattice `anchor`; −1 beyond an open edge. */
+  /** For each cell, the number of `site` as seen from that cell's sublattice `anchor`; −1 beyond an open edge, or if empty. */
   places(anchor: number, site: Site): Int32Array {
     const [axes, sublattices] = [this.shape.length, this.primitive.lattice.basis.length];
     return m.memo(this.#places, `${this.openSteps.length && anchor} ${site}`, () =>
@@ -118,9 +123,22 @@ export class Torus {
             turns += form[k] * (this.#positions[3 * to + k] - this.#positions[3 * from + k] - site[k]);
           if (Math.abs(turns) > 0.5) return -1;
         }
-        return to;
+        return isEmpty(this.#lattice, to) ? -1 : to;
       }),
     );
+  }
+
+  /** |⟨e^(2πi k·R)⟩|² over the spins: the share of a Bragg peak that the magnet's shape repeats at a distance k of the grid. */
+  formFactor(k: number[]): number {
+    const { empty = [] } = this.#lattice;
+    return m.memo(this.#formFactors, String(this.indexOf(k)), () => {
+      // The sum over all sites vanishes.
+      const angles = empty.map((site) => 2 * Math.PI * m.dot(k, this.#positions.subarray(3 * site)));
+      return (
+        (m.sum(angles.map(Math.cos)) ** 2 + m.sum(angles.map(Math.sin)) ** 2) /
+        (this.#sites.length - empty.length) ** 2
+      );
+    });
   }
 
   /** The wave vector with this number, each component from 0 up to 1. */

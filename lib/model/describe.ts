@@ -11,7 +11,7 @@ export function describeLattice({ lattice, model }: Study, space: Space): string
     ? `measured sites, ${space.shots} shots to a sample`
     : { heisenberg: "Heisenberg spins", xy: "XY spins", ising: "Ising spins", triad: "triads" }[model.spin];
   const boundary = [...new Set(periodic)].length > 1 ? periodic : [periodic[0]];
-  return `${lattice.name ?? "custom"} lattice, ${size.join(" × ")} cells, ${siteCount(space.lattice)} ${spins}, ${boundary.map((is) => (is ? "periodic" : "open")).join(" × ")}`;
+  return `${lattice.name ?? "custom"} lattice, ${size.join(" × ")} cells, ${siteCount(space.lattice) - (space.lattice.empty?.length ?? 0)} ${spins}, ${boundary.map((is) => (is ? "periodic" : "open")).join(" × ")}`;
 }
 
 /** The Hamiltonian with its signs and its bond counting, and then each coupling, a line each. */

@@ -43,7 +43,11 @@ export async function sampledResults(context: Context, { study, source, random }
   const samples = samplesPerPoint(source);
   const results: Results = {
     format: FORMAT,
-    description: [describeLattice(study, space), ...(measured ? describeHamiltonian(study, space) : [])],
+    description: [
+      describeLattice(study, space),
+      ...(measured ? describeHamiltonian(study, space) : []),
+      ...(source.description ?? []),
+    ],
     phases: [],
     hierarchy: [],
     notComparable: [],
@@ -200,5 +204,5 @@ export async function analyzeFeatures(
       exceeds,
     ),
   );
-  return { results: { ...results, notes: notesOn(results) }, learned };
+  return { results: { ...results, notes: [...measured.doubts, ...notesOn(results)] }, learned };
 }

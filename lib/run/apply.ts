@@ -2,15 +2,20 @@
 import type { Table } from "apache-arrow";
 import { Context, MemoryCache, type Options } from "../core/context.ts";
 import { refuse } from "../core/errors.ts";
+import { dot, isClose, scaled, times, transpose } from "../core/numbers.ts";
 import type { SampleInput } from "../data/memory.ts";
 import { extractFeatures } from "../features/features.ts";
+import type { Crystal } from "../lattice/catalog.ts";
+import { GEOMETRY_TOLERANCE } from "../lattice/lattice.ts";
 import { classifySamples, type PredictedPoint, type Trained } from "../phases/classify.ts";
 import { parseStudy } from "../study/parse.ts";
 import { type Probe, probesOf } from "../study/probes.ts";
-import type { Study, StudyInput } from "../study/schema.ts";
+import type { StudyInput } from "../study/schema.ts";
 import { type Space, spaceOf } from "../study/space.ts";
+import { Reserve } from "../survey/reserve.ts";
 import { absorb } from "./absorb.ts";
 import { checkResources } from "./estimate.ts";
+import { verified } from "./measure.ts";
 import { samplesPerPoint, sourceOf } from "./plan.ts";
 
 /** Where the new samples come from. */
@@ -22,16 +27,26 @@ export interface NewSamples {
   base?: string;
 }
 
-/** The same probes on another lattice size. */
-function carriedOver(probes: Probe[], from: Space, study: Study): Probe[] {
-  const to = spaceOf(study);
-  const kind = ({ lattice, dimension, vectors, shots }: Space): string =>
-    JSON.stringify([lattice.vectors.length, lattice.basis.length, dimension, vectors, !shots]);
-  if (kind(from) !== kind(to))
+/** Whether two lattices differ at most in their size, their unit of length, their origin and their orientation. */
+function isSameCrystal(one: Crystal, other: Crystal): boolean {
+  const [a, b] = [one, other].map(({ vectors, basis }) => [
+    ...scaled(times(vectors, transpose(vectors)), 1 / dot(vectors[0], vectors[0])),
+    ...basis.map((site) => site.map((x, axis) => x - basis[0][axis])),
+  ]);
+  return a.length === b.length && a[0].length === b[0].length && isClose(a, b, GEOMETRY_TOLERANCE);
+}
+
+function checkAlike(from: Space, to: Space): void {
+  const kind = ({ dimension, vectors, shots }: Space): string => String([dimension, vectors, !shots]);
+  if (kind(from) !== kind(to) || !isSameCrystal(from.lattice, to.lattice))
     refuse(
       "lattice",
       "the machines were trained on another lattice or kind of spin. Only lattice.size may differ.",
     );
+}
+
+/** The same probes on another lattice size. */
+function carriedOver(probes: Probe[], to: Space): Probe[] {
   return probesOf(
     to,
     probes.map(({ name, cluster, rank, sliding, distinct, kernel, waves }) => ({
@@ -54,11 +69,14 @@ export async function applyMachines(
   machines: (index: number) => Promise<Trained["pairs"]>,
 ): Promise<PredictedPoint[]> {
   const parsed = parseStudy(study);
-  const probes = carriedOver(known.probes, known.space, parsed);
+  const space = spaceOf(parsed);
+  checkAlike(known.space, space);
   return new Context(options, samples && new MemoryCache()).run(async (context) => {
     const source = samples
-      ? await absorb(context, spaceOf(parsed), probes, samples)
+      ? await absorb(context, space, carriedOver(known.probes, space), samples)
       : await sourceOf(parsed, base);
+    const probes = carriedOver(known.probes, source.space);
+    const reserve = source.verify && new Reserve(source, new MemoryCache());
     if (samplesPerPoint(source).includes(0))
       refuse("data.shots", "a point has fewer shots than this. Lower it.");
     await checkResources({ study: parsed, source, probes, random: [] }, context.threads);
@@ -68,7 +86,9 @@ export async function applyMachines(
       source.space,
       source.parts,
       probes,
+      reserve,
     );
+    if (reserve) await verified(context, source, reserve);
     const trained = await context.map(all, 1, async (features, index) => ({
       features,
       pairs: await machines(index),

@@ -4,7 +4,7 @@ import { extractFeatures, type Features } from "../features/features.ts";
 import { type Surveyed, surveyed } from "../phases/discover.ts";
 import { probesFromSurvey } from "../phases/probes.ts";
 import { Simulation } from "../sampling/simulation.ts";
-import type { Part } from "../sampling/source.ts";
+import type { Part, Source } from "../sampling/source.ts";
 import { Reserve } from "../survey/reserve.ts";
 import { Settings } from "../survey/setting.ts";
 import { Surveyor } from "../survey/survey.ts";
@@ -17,6 +17,8 @@ export interface Measured {
   parts: Part[];
   /** Absent for measurements of quantum states. */
   survey?: Surveyed;
+  /** On how the samples were read. */
+  doubts: string[];
 }
 
 /** Measurements are no configurations, so they have no reserve. */
@@ -43,6 +45,10 @@ export function readParts(
   return extractFeatures(context, stage, source.space, parts, probes, reserve);
 }
 
+export async function verified(context: Context, source: Source, reserve: Reserve): Promise<string[]> {
+  return source.verify?.(context, async (point, most) => (await reserve.of(point, most)).spins) ?? [];
+}
+
 /** `parts` are the source's, perhaps by way of a folder. */
 export async function measure(
   context: Context,
@@ -53,15 +59,17 @@ export async function measure(
   const { source, probes, random } = plan;
   const all = probes.length > 0 ? [...parts, ...random] : parts;
   const own = await readParts(context, plan, all, reserve);
-  if (!reserve) return { probes: own, parts: all };
+  if (!reserve) return { probes: own, parts: all, doubts: [] };
 
+  const doubts = await verified(context, source, reserve);
   const surveyor = surveyorOf(plan, reserve);
   const survey = surveyed(surveyor, await surveyor.surveys(context));
-  if (probes.length > 0) return { probes: own, parts: all, survey };
+  if (probes.length > 0) return { probes: own, parts: all, survey, doubts };
   const kept = [...reserve.parts, ...random];
   return {
     probes: await extractFeatures(context, "features", source.space, kept, probesFromSurvey(survey)),
     parts: kept,
     survey,
+    doubts,
   };
 }

@@ -1,12 +1,13 @@
 /** A study, checked as a whole and resolved into the things that the stages work on. */
 import { refuse, TksvmError } from "../core/errors.ts";
-import { dot, mean, sum } from "../core/numbers.ts";
+import { best, dot, mean, median, sum } from "../core/numbers.ts";
 import { outcomeTable } from "../data/encodings.ts";
 import { type Layout, layoutOf } from "../graph/graphs.ts";
 import { randomParts } from "../sampling/random.ts";
 import { Simulation } from "../sampling/simulation.ts";
-import type { Part, Source } from "../sampling/source.ts";
+import { binsFor, FEWEST_SAMPLES, type Part, type Source } from "../sampling/source.ts";
 import { describePoint } from "../study/expression.ts";
+import { gridAxes } from "../study/grid.ts";
 import { type Probe, probesOf } from "../study/probes.ts";
 import type { Study } from "../study/schema.ts";
 import { spaceOf } from "../study/space.ts";
@@ -33,18 +34,21 @@ export function samplesPerPoint({ points, parts }: Source): number[] {
   return counts;
 }
 
-const FEWEST_SAMPLES = 8;
-
 export function planFor(study: Study, source: Source): Plan {
   const { space, points } = source;
   if (study.phases && Object.keys(study.phases).length === 0)
     refuse("phases", "the table is empty. Remove it to have the phases found.");
   const counts = samplesPerPoint(source);
   const poor = counts.findIndex((count) => count < FEWEST_SAMPLES);
+  const finest = best(gridAxes(points), ({ values }) => values.length)?.name;
+  const mend =
+    study.data && finest && median(counts) < FEWEST_SAMPLES
+      ? `If ${finest} is a measured value, leave it out of data.parameters. If it is a parameter that differs from sample to sample, add to [data]:\n  bins = { ${finest} = ${binsFor(sum(counts))} }`
+      : "Add samples, or leave the point out.";
   if (poor >= 0)
     throw new TksvmError(
       "data",
-      `${describePoint(points[poor]) || "The one point"} has ${counts[poor]} samples, and a machine needs at least ${FEWEST_SAMPLES}; a few hundred are good. Add samples, or leave the point out.`,
+      `${describePoint(points[poor]) || "The one point"} has ${counts[poor]} samples, and a machine needs at least ${FEWEST_SAMPLES}; a few hundred are good. ${mend}`,
     );
   const outcomes = study.data && outcomeTable(study.data);
   // About as many as a phase has.

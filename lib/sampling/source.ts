@@ -31,6 +31,13 @@ export interface Source {
   space: Space;
   points: Parameters[];
   parts: Part[];
+  /** How the samples were read, in words. */
+  description?: string[];
+  /** Holds what was assumed against `samplesOf` each point. Throws if it is wrong, and returns notes if it is doubtful. */
+  verify?(
+    context: Context,
+    samplesOf: (point: number, most: number) => Promise<Float32Array>,
+  ): Promise<string[]>;
 }
 
 /** The distinct points among those of many samples, in the order of their first appearance. */
@@ -52,13 +59,19 @@ export class PointList {
       if (this.points.length === MAX_POINTS)
         throw new TksvmError(
           "limit",
-          `${where}: the samples have more than ${MAX_POINTS} distinct points. A parameter must be equal for many samples.`,
+          `${where}: the samples have more than ${MAX_POINTS} distinct points. A parameter must be equal for many samples; data.bins groups those that differ.`,
         );
       this.#places.set(key, this.points.push({ ...parameters }) - 1);
     }
     return this.#places.get(key)!;
   }
 }
+
+/** A machine needs this many of a point. */
+export const FEWEST_SAMPLES = 8;
+
+/** A good number of points for so many samples: each has a few dozen at least. */
+export const binsFor = (samples: number): number => Math.max(2, Math.min(24, Math.floor(samples / 40)));
 
 /** A batch holds about this many numbers at most. */
 export const BATCH_NUMBERS = 2 ** 22;

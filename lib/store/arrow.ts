@@ -1,7 +1,6 @@
 /** Arrow IPC files, a record batch at a time. */
-import { open } from "node:fs/promises";
 import * as arrow from "apache-arrow";
-import { checkFraming } from "./arrow-framing.ts";
+import { addon } from "../core/addon.ts";
 import { checkFormat, damaged, Draft, FORMAT } from "./files.ts";
 
 export type Numbers = Float32Array | Float64Array | Uint32Array;
@@ -63,26 +62,29 @@ export class ArrowDraft extends Draft {
   }
 }
 
+/** One record batch: the numbers of each column, by its name. */
+export interface Records {
+  metadata: Record<string, string>;
+  rows: number;
+  columns: Record<string, Numbers>;
+}
+
 /** Reads a file of a run folder. `decode` throws if a batch is not as it was written. */
-export async function* readArrow<T>(
-  path: string,
-  decode: (batch: arrow.RecordBatch) => T,
-): AsyncGenerator<T> {
-  const handle = await open(path);
+export async function* readArrow<T>(path: string, decode: (records: Records) => T): AsyncGenerator<T> {
+  let cursor;
   try {
-    await checkFraming(handle);
-    const reader = await (await arrow.RecordBatchReader.from(handle)).open();
-    if (!reader.isFile() || reader.numRecordBatches === 0) throw new Error("no record batches");
-    checkFormat(path, reader.schema.metadata.get("tksvm.format"));
-    for await (const batch of reader) yield decode(batch);
+    const file = await addon.openColumns(path);
+    const [metadata, names] = [file.metadata(), file.columns().map(({ name }) => name)];
+    if (file.rows === 0) throw new Error("no record batches");
+    checkFormat(path, metadata["tksvm.format"]);
+    cursor = file.cursor([...names.keys()], 0, file.rows, false);
+    for (let piece; (piece = await cursor.next());) {
+      const columns = Object.fromEntries(piece.columns.map(({ values }, k) => [names[k], values]));
+      yield decode({ metadata, rows: piece.rows, columns });
+    }
   } catch (error) {
     throw damaged(path, error);
   } finally {
-    await handle.close();
+    cursor?.close();
   }
-}
-
-/** The numbers of a column made by `listColumn`, without a copy. */
-export function listValues({ data: [data] }: arrow.Vector): Numbers {
-  return data.children[0].values.subarray(0, data.length * data.stride);
 }

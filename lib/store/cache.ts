@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
-import type { RecordBatch } from "apache-arrow";
 import type { Cache } from "../core/context.ts";
-import { ArrowDraft, column, listColumn, listValues, type Numbers, readArrow } from "./arrow.ts";
+import { ArrowDraft, column, listColumn, type Numbers, readArrow, type Records } from "./arrow.ts";
 import { bytesOf } from "./files.ts";
 
 /** An empty buffer would reset zlib's running checksum. */
@@ -46,11 +45,8 @@ export class FolderCache implements Cache {
   }
 }
 
-function decode(batch: RecordBatch): unknown {
-  const json = batch.schema.metadata.get("tksvm.value")!;
-  const arrays = Array.from({ length: batch.numCols - 1 }, (_, index) =>
-    listValues(batch.getChildAt(index)!),
-  );
-  if (checksum(json, arrays) !== batch.getChild("crc32")!.get(0)) throw new Error("wrong checksum");
+function decode({ metadata, columns: { crc32: stored, ...columns } }: Records): unknown {
+  const [json, arrays] = [metadata["tksvm.value"], Object.values(columns)];
+  if (checksum(json, arrays) !== stored[0]) throw new Error("wrong checksum");
   return JSON.parse(json, (_, item) => (item?.$column === undefined ? item : arrays[item.$column]));
 }

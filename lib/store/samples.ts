@@ -2,12 +2,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
-import type { RecordBatch } from "apache-arrow";
 import type { Context } from "../core/context.ts";
 import type { Batch, Part, Source } from "../sampling/source.ts";
 import type { Study } from "../study/schema.ts";
 import { sampleWidth } from "../study/space.ts";
-import { ArrowDraft, column, listColumn, listValues, readArrow } from "./arrow.ts";
+import { ArrowDraft, column, listColumn, type Numbers, readArrow, type Records } from "./arrow.ts";
 import { bytesOf, damaged } from "./files.ts";
 
 /** Relative to the run folder. */
@@ -20,10 +19,9 @@ function checksums(spins: Float32Array, width: number): Uint32Array {
 }
 
 /** The spins of a record batch. Throws if they are not as they were written. */
-export function checkedSpins(batch: RecordBatch): Float32Array {
-  const spins = listValues(batch.getChild("spins")!) as Float32Array;
-  const stored = batch.getChild("crc32")!.toArray();
-  if (checksums(spins, spins.length / batch.numRows).some((crc, row) => crc !== stored[row]))
+export function checkedSpins(values: Numbers, stored: Numbers): Float32Array {
+  const spins = values as Float32Array;
+  if (checksums(spins, spins.length / stored.length).some((crc, row) => crc !== stored[row]))
     throw new Error("wrong checksum");
   return spins;
 }
@@ -42,10 +40,10 @@ export function storedParts(
     "tksvm.space": JSON.stringify(space),
   };
 
-  function decode(part: Part, batch: RecordBatch): Batch {
-    const spins = checkedSpins(batch);
+  function decode(part: Part, { columns }: Records): Batch {
+    const spins = checkedSpins(columns.spins, columns.crc32);
     const point = [...part.counts.keys()].find((index) =>
-      Object.entries(points[index]).every(([name, value]) => batch.getChild(name)!.get(0) === value),
+      Object.entries(points[index]).every(([name, value]) => columns[name][0] === value),
     );
     if (point === undefined) throw new Error("unknown point");
     return { point, spins };

@@ -79,7 +79,19 @@ export interface GridLine {
 
 /** The rows of points along each axis. Points that form no rows make one, along the longest axis. */
 export function gridLines(points: Parameters[]): GridLine[] {
-  const axes = gridAxes(points);
+  const all = gridAxes(points);
+  // A parameter that steps along with a finer one, as a label does, starts no new row.
+  const follows = ({ name, values }: GridAxis, finer: GridAxis): boolean => {
+    const steps = points
+      .toSorted((a, b) => a[finer.name] - b[finer.name])
+      .filter((point, k, sorted) => k > 0 && point[name] !== sorted[k - 1][name]);
+    return (
+      finer.values.length === points.length &&
+      values.length < points.length &&
+      steps.length === values.length - 1
+    );
+  };
+  const axes = all.filter((axis) => !all.some((finer) => follows(axis, finer)));
   const along = (axis: GridAxis, members: number[]): GridLine => ({
     axis,
     points: members.toSorted((a, b) => points[a][axis.name] - points[b][axis.name]),

@@ -1,6 +1,6 @@
 import { refuse } from "../core/errors.ts";
 import { product, range } from "../core/numbers.ts";
-import { type ClusterShape, clusterSites, isBlock } from "../lattice/clusters.ts";
+import { type ClusterShape, clusterSites, isBlock, placeClusters } from "../lattice/clusters.ts";
 import type { Study } from "./schema.ts";
 import type { Space } from "./space.ts";
 
@@ -107,6 +107,8 @@ export function probesOf(space: Space, tables: ProbeTable[]): Probe[] {
     const key = `probe[${index}]`;
     checkCluster(`${key}.cluster`, space, table);
     const probe = describeProbe(space, table, index);
+    if (space.lattice.empty && placeClusters(space.lattice, probe.cluster, probe.sliding).length === 0)
+      refuse(`${key}.cluster`, "every copy of it covers an empty site. Use a smaller cluster.");
     if (probe.dimension < 1)
       refuse(key, "there are no monomials on distinct sites. Use a cluster of at least `rank` sites.");
     if (probe.dimension > MAX_FEATURES)

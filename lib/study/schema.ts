@@ -127,35 +127,58 @@ const graph = z.strictObject({
 
 const pooling = z.strictObject({ nu: nu.default(0.5), random: whole(16, 1e7).optional() });
 
-const columns = z.array(z.union([z.string(), whole(1, 1e7)])).min(1);
+const columns = z.union([
+  z.array(z.union([z.string(), whole(1, 1e7)])).min(1),
+  z
+    .strictObject({ from: whole(1, 1e7), to: whole(1, 1e7) })
+    .refine(({ from, to }) => from <= to, "`from` must not exceed `to`"),
+]);
+const elsewhere = z.strictObject({
+  file: z.string().min(1),
+  array: z.union([z.string(), columns]).optional(),
+});
 const data = z.strictObject({
   path: either(
     "give a path in quotes, or a list of them",
     z.string().min(1),
     z.array(z.string().min(1)).min(1),
   ),
-  spins: either("give the name of an array, or a list of columns", z.string(), columns).optional(),
+  spins: either(
+    "give the name of an array, a list of columns, or a range such as { from = 2, to = 65 }",
+    z.string(),
+    columns,
+  ).optional(),
   parameters: z
     .record(
       z.string(),
       either(
-        "give the name of an array, an attribute or a column, or a fixed number",
+        'give the name of an array, an attribute or a column, a number, a list of numbers, or { file = "…" }',
         z.string(),
         z.number(),
+        z.array(z.number()).min(1),
+        elsewhere,
       ),
     )
     .optional(),
+  bins: z
+    .record(
+      z.string(),
+      either("give the number of bins, or their edges", whole(1, 1000), z.array(z.number()).min(2)),
+    )
+    .optional(),
   positions: either(
-    "give the name of an array, a list of columns, or false",
+    'give the name of an array, a list of columns, { file = "…" }, or false',
     z.string(),
     columns,
+    elsewhere,
     z.literal(false),
   ).optional(),
   axes: z
-    .array(word("sample", "site", "x", "y", "z", "sublattice", "vector", "component"))
-    .max(8)
+    .array(word("sample", "site", "x", "y", "z", "-x", "-y", "-z", "sublattice", "vector", "component"))
+    .max(10)
     .optional(),
-  encoding: word("vectors", "radians", "degrees").optional(),
+  encoding: word("vectors", "radians", "degrees", "turns", "half-turns").optional(),
+  clock: whole(2, 1e6).optional(),
   symmetrize: z.boolean().default(false),
   outcomes: either(
     'give "pauli6", or a vector for each outcome',
@@ -181,5 +204,6 @@ export const studySchema = z.strictObject({
 export type StudyInput = z.input<typeof studySchema>;
 /** A study with every default filled in. */
 export type Study = z.output<typeof studySchema>;
+export type Data = z.output<typeof data>;
 export type Region = z.output<typeof region>;
 export type Tensor = z.output<typeof tensor>;

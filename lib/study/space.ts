@@ -31,6 +31,11 @@ export function spaceOf({ lattice, model, data }: Study): Space {
     proper: model.gauge !== undefined && !/[hd]$/.test(model.gauge.group),
   };
   if (data?.shots && !data.outcomes) refuse("data.shots", 'this needs data.outcomes, such as "pauli6"');
+  if (data?.clock && (model.spin !== "xy" || data.encoding || data.outcomes))
+    refuse(
+      "data.clock",
+      'this needs model.spin = "xy", and takes the place of data.encoding and data.outcomes',
+    );
   if (!data?.outcomes) return space;
   const lengths = data.outcomes === "pauli6" ? [3] : data.outcomes.map(({ length }) => length);
   if (space.vectors > 1 || lengths.some((length) => length !== space.dimension))

@@ -5,6 +5,7 @@
 import { eigenpairs, overlaps, projectorOn, vectorsOf } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
+import type { Torus } from "../lattice/torus.ts";
 import type { Action, Carrier, Element } from "./action.ts";
 import { DIRECTIONS, lorentzian, type Profile, type Reach, reachOf } from "./correlation.ts";
 import { BRAGG, isSteady, LACKING } from "./criteria.ts";
@@ -100,6 +101,18 @@ export async function eigenspaces(
     .map((same) => ({ power: (2 * same[0].value) / amplitudes.length, basis: vectorsOf(same) }));
 }
 
+/** Takes from each sample's flanks what the magnet's shape repeats of its peak. At q = 0 the transform has done so. */
+function removeShape(torus: Torus, lists: number[][][], power: Float64Array): void {
+  for (const [s, [peak, ...flanks]] of lists.entries()) {
+    const first = s * (flanks.length + 1);
+    for (const [k, q] of flanks.entries()) {
+      const share = torus.formFactor(q.map((x, axis) => x - peak[axis]));
+      const repeated = peak.some(Boolean) ? share * power[first] : 0;
+      if (share < 1 - 1e-9) power[first + k + 1] = (power[first + k + 1] - repeated) / (1 - share);
+    }
+  }
+}
+
 /** The representations at a wave whose peak is higher than random spins'. */
 export async function multipletsOf(
   context: Context,
@@ -139,6 +152,7 @@ export async function multipletsOf(
     const power = new Float64Array(peaks.length * places);
     for (const row of rows)
       for (let k = 0; k < row.length; k++) power[Math.floor(k / action.copies)] += row[k] ** 2;
+    if (torus.filling < 1) removeShape(torus, lists, power);
     const summed = folds.map((samples) => {
       const total = (place: number): number => m.sum(samples.map((s) => power[s * places + place]));
       return m.range((places - 1) / 2).map((k): Profile => [total(0), total(2 * k + 1), total(2 * k + 2)]);

@@ -12,6 +12,11 @@ import type { Power } from "./waves.ts";
 const rowsOf = (values: Float32Array, count: number): Float32Array[] =>
   m.range(count).map((k) => values.subarray((k * values.length) / count, ((k + 1) * values.length) / count));
 
+/** Scales a power of amplitudes so that an order has the same peak with empty sites as without. */
+function perSpin({ filling }: Torus, power: number, ...lists: Float32Array[]): void {
+  if (filling < 1) for (const list of lists) list.set(list.map((x) => x / filling ** power));
+}
+
 export class Spectrum {
   readonly action: Action;
   readonly torus: Torus;
@@ -32,6 +37,7 @@ export class Spectrum {
     const table = fieldTable(settings, action.family);
     const width = kept.spins.length / kept.count;
     const spectra = await context.workers.spectra(table, settings.torus.shape, kept.spins, width);
+    perSpin(settings.torus, 2, spectra.power, spectra.mean);
     return new Spectrum(settings, action, kept, table, spectra);
   }
 
@@ -79,6 +85,7 @@ export class Spectrum {
       : new Float32Array(buffer, byteOffset, width * lists.length);
     for (const [k, s] of samples?.entries() ?? []) spins.set(this.#spins[s], k * width);
     const all = await context.workers.amplitudes(this.#table, this.torus.coordinates, waves, spins, width);
+    perSpin(this.torus, 1, all);
     const rows = rowsOf(all, each * lists.length);
     return lists.map((list, s) =>
       list.map((q, k) =>

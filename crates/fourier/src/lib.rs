@@ -10,8 +10,11 @@
 
 mod amplitudes;
 mod fields;
+mod invariance;
 mod power;
+mod transform;
 
 pub use amplitudes::amplitudes;
 pub use fields::{Fields, Table};
+pub use invariance::invariant_correlation;
 pub use power::{Spectra, spectra};

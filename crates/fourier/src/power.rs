@@ -1,8 +1,9 @@
 //! Σ |A(q)|² over the fields, at every wave vector of the grid.
 
 use crate::Fields;
+use crate::transform::Transform;
 use rayon::prelude::*;
-use rustfft::{FftPlanner, num_complex::Complex32};
+use rustfft::num_complex::Complex32;
 use tksvm_simd::{Cancelled, Control, vectorized};
 
 pub struct Spectra {
@@ -24,11 +25,8 @@ pub fn spectra(
 ) -> Result<Spectra, Cancelled> {
     let (cells, count) = (fields.cells(), samples.len() / width);
     assert_eq!(shape.iter().product::<usize>(), cells, "the grid does not hold the cells");
-    let mut planner = FftPlanner::new();
-    let transforms: Vec<_> = shape.iter().map(|&length| planner.plan_fft_forward(length)).collect();
-    let spare = transforms.iter().map(|fft| fft.get_inplace_scratch_len()).fold(cells, usize::max);
+    let transform = Transform::new(shape);
 
-    // Each axis but the last is transformed and then made the slowest, which leaves the last fastest.
     let last = shape[shape.len() - 1];
     let turned = |index: usize| index % (cells / last) * last + index / (cells / last);
     let opposite = |index: usize| {
@@ -44,7 +42,7 @@ pub fn spectra(
     let (mut power, mut uniform) = (vec![0.0; count * cells], vec![0.0; count * fields.count()]);
     let outputs = power.par_chunks_mut(cells).zip(uniform.par_chunks_mut(fields.count()));
     samples.par_chunks(width).zip(outputs).with_min_len(count.div_ceil(8)).try_for_each_init(
-        || (fields.values(), [(); 2].map(|()| vec![Complex32::ZERO; spare]), vec![0.0; cells]),
+        || (fields.values(), transform.buffers(), vec![0.0; cells]),
         |(values, [grid, scratch], total), (sample, (power, uniform))| {
             control.check()?;
             fields.evaluate(sample, values);
@@ -58,13 +56,7 @@ pub fn spectra(
                 } else {
                     grid.iter_mut().zip(real).zip(imaginary).for_each(|((z, &x), &y)| *z = Complex32::new(x, y));
                 });
-                for (axis, fft) in transforms.iter().enumerate() {
-                    fft.process_with_scratch(&mut grid[..cells], scratch);
-                    if axis + 1 < shape.len() {
-                        transpose::transpose(&grid[..cells], &mut scratch[..cells], fft.len(), cells / fft.len());
-                        std::mem::swap(grid, scratch);
-                    }
-                }
+                transform.apply(grid, scratch);
                 vectorized!(_ => total.iter_mut().zip(&*grid).for_each(|(total, z)| *total += z.norm_sqr()));
             }
             for (power, [here, there]) in power.iter_mut().zip(&pairs) {

@@ -1,143 +1,101 @@
-/** Arrow IPC files and streams, which Feather version 2 is. */
-import { open } from "node:fs/promises";
-import * as arrow from "apache-arrow";
-import { decompress as unzstd } from "fzstd";
-import lz4 from "lz4js";
-import { product, range, sum } from "../../core/numbers.ts";
-import { checkFraming, interruptibly } from "../../store/arrow-framing.ts";
+/** Arrow IPC files and streams, which Feather version 2 is, and Parquet. */
+import { addon, type Native } from "../../core/addon.ts";
+import { product, range } from "../../core/numbers.ts";
 import { checkedSpins } from "../../store/samples.ts";
 import {
-  columnArrays,
   type Container,
-  numbered,
+  gather,
+  placesOf,
   type StoredArray,
-  streamReader,
+  stridesOf,
   unreadable,
   type Values,
 } from "../container.ts";
-import { decode } from "./binary.ts";
+import { numbered, streamed } from "../pieces.ts";
 
-arrow.compressionRegistry.set(arrow.CompressionType.LZ4_FRAME, {
-  decode: (bytes) => interruptibly(() => new Uint8Array(lz4.decompress(bytes)), bytes.length),
-});
-arrow.compressionRegistry.set(arrow.CompressionType.ZSTD, {
-  decode: (bytes) => interruptibly(() => unzstd(bytes).slice(), bytes.length),
-});
-
-async function* batchesOf(path: string): AsyncGenerator<arrow.RecordBatch> {
-  const handle = await open(path);
-  try {
-    for await (const batch of await arrow.RecordBatchReader.from(handle)) if (batch.numRows > 0) yield batch;
-  } finally {
-    await handle.close();
-  }
+/** A `fixed_shape_tensor` stores the dimensions of `shape`, and shows dimension `permutation[k]` as its k-th. */
+function tensorOf({ metadata }: Native.ColumnInfo): { shape: number[]; places?: Uint32Array } | undefined {
+  if (metadata["ARROW:extension:name"] !== "arrow.fixed_shape_tensor") return undefined;
+  const stored: { shape: number[]; permutation?: number[] } = JSON.parse(
+    metadata["ARROW:extension:metadata"],
+  );
+  if (!stored.permutation) return stored;
+  const [shape, strides] = [stored.shape, stridesOf(stored.shape)].map((list) =>
+    stored.permutation!.map((k) => list[k]),
+  );
+  return { shape, places: placesOf(shape, strides) };
 }
 
-const { isFloat, isInt, isBool, isList, isLargeList, isFixedSizeList } = arrow.DataType;
-const isNumber = (type: arrow.DataType): boolean => isFloat(type) || isInt(type) || isBool(type);
-const isNested = (type: arrow.DataType): boolean =>
-  isList(type) || isLargeList(type) || isFixedSizeList(type);
-const leafOf = (type: arrow.DataType): arrow.DataType =>
-  isNested(type) ? leafOf(type.children[0].type) : type;
+export async function openArrow(path: string, format: string): Promise<Container[]> {
+  const file = await addon.openColumns(path);
+  if (file.rows === 0) throw unreadable(path, "the table has no rows. Write it again.");
+  const [fields, isOurs] = [file.columns(), "tksvm.space" in file.metadata()];
 
-/** The numbers of a column of equally long lists, and the shape of one row. */
-function flatten(where: string, data: arrow.Data): { shape: number[]; values: Values } {
-  const { type, length } = data;
-  if (data.nullCount > 0) throw unreadable(where, "a value is missing. Remove the rows with nulls.");
-  if (isBool(type)) return { shape: [], values: Uint8Array.from(arrow.makeVector(data), Number) };
-  if (isNumber(type)) {
-    const { buffer, byteOffset, BYTES_PER_ELEMENT: size } = data.values;
-    const kind = isFloat(type) ? "f" : (type as arrow.Int).isSigned ? "i" : "u";
-    return {
-      shape: [],
-      values: decode(Buffer.from(buffer, byteOffset, length * size), { kind, size, bigEndian: false }),
-    };
-  }
-  const offset = (row: number): number =>
-    isFixedSizeList(type) ? row * type.listSize : Number(data.valueOffsets[row]);
-  const size = offset(1) - offset(0);
-  const odd = isFixedSizeList(type)
-    ? -1
-    : data.valueOffsets.findIndex(
-        (_: unknown, row: number) => row < length && offset(row + 1) - offset(row) !== size,
-      );
-  if (odd >= 0)
-    throw unreadable(
-      where,
-      `list ${odd} has ${offset(odd + 1) - offset(odd)} entries, and the first has ${size}. All must be equally long.`,
-    );
-  const inner = flatten(where, data.children[0].slice(offset(0), size * length));
-  return { shape: [size, ...inner.shape], values: inner.values };
-}
-
-export async function openArrow(path: string): Promise<Container[]> {
-  const handle = await open(path);
-  await checkFraming(handle).finally(() => handle.close());
-  const counts: number[] = [];
-  let first: arrow.RecordBatch | undefined;
-  for await (const batch of batchesOf(path)) {
-    first ??= batch;
-    counts.push(batch.numRows);
-  }
-  if (!first) throw unreadable(path, "the table has no rows. Write it again.");
-  const [{ fields, metadata }, rows] = [first.schema, sum(counts)];
-  const isOurs = metadata.has("tksvm.space");
-  const read = (batch: arrow.RecordBatch, column: number): ReturnType<typeof flatten> =>
-    flatten(`${path}, column ${fields[column].name}`, batch.data.children[column]);
-  const typeOf = (column: number): string => String(leafOf(fields[column].type)).toLowerCase();
-
-  function stream(shape: number[], type: string, pick: (batch: arrow.RecordBatch) => Values): StoredArray {
-    async function* blocks(): AsyncGenerator<Values> {
-      for await (const batch of batchesOf(path)) {
-        const values = pick(batch);
-        if (values.length !== batch.numRows * product(shape))
-          throw unreadable(path, "the lists of a column differ in length. All must be equally long.");
-        yield values;
+  function arrayOf(
+    columns: number[],
+    shape: number[],
+    pick: (columns: Native.ColumnPiece[]) => Values,
+  ): StoredArray {
+    const [{ name, type, shape: own }, width] = [fields[columns[0]], product(shape)];
+    const where = columns.length > 1 && !own.length ? path : `${path}, column ${name}`;
+    async function* blocks(row: number, wanted: number): AsyncGenerator<Values> {
+      const cursor = file.cursor(columns, row, Math.ceil(wanted / width), own.length === 0);
+      try {
+        for (let piece; (piece = await cursor.next());) {
+          if (piece.fault) throw unreadable(where, piece.fault);
+          if (piece.columns[0].values.length !== piece.rows * width)
+            throw unreadable(where, "the lists differ in length. All must be equally long.");
+          yield pick(piece.columns);
+        }
+      } finally {
+        cursor.close();
       }
     }
-    return {
-      shape: [rows, ...shape],
-      type,
-      tabular: true,
-      open: async () => streamReader(path, [rows, ...shape], false, () => numbered(blocks())),
-    };
+    return streamed(
+      where,
+      { shape: [file.rows, ...shape], type: type!, tabular: true, seekable: true },
+      (index, wanted) => {
+        const row = Math.floor(index / width);
+        return numbered(blocks(row, wanted), row * width);
+      },
+    );
   }
 
-  const scalars = range(fields.length).filter(
-    (k) =>
-      isNumber(fields[k].type) &&
-      !(isOurs && fields[k].name === "crc32") &&
-      !fields[k].name.startsWith("__index"),
+  /** Nothing if the lists of its first rows differ in length. */
+  async function listOf(column: number): Promise<StoredArray | undefined> {
+    const tensor = tensorOf(fields[column]);
+    let shape = tensor?.shape ?? fields[column].shape;
+    if (shape.some((size) => !size)) {
+      const cursor = file.cursor([column], 0, 16, false);
+      shape = (await cursor.next().finally(() => cursor.close()))?.columns[0]?.shape ?? [0];
+    }
+    if (shape.includes(0)) return undefined;
+    const checksums = isOurs ? [fields.findIndex(({ name }) => name === "crc32")] : [];
+    return arrayOf([column, ...checksums], shape as number[], ([{ values }, stored]) => {
+      if (stored) return checkedSpins(values, stored.values);
+      const places = tensor?.places;
+      return places ? gather(new Float64Array(values.length), values, places, places.length) : values;
+    });
+  }
+
+  const numeric = range(fields.length).filter((k) => fields[k].type && !fields[k].name.startsWith("__index"));
+  const scalars = numeric.filter(
+    (k) => fields[k].shape.length === 0 && !(isOurs && fields[k].name === "crc32"),
   );
   const table = {
     columns: scalars.map((k) => fields[k].name),
     select: (chosen: number[]): StoredArray =>
-      stream([chosen.length], typeOf(scalars[chosen[0]]), (batch) => {
-        const columns = chosen.map((k) => read(batch, scalars[k]).values);
-        return new Float64Array(batch.numRows * columns.length).map(
-          (_, k) => columns[k % columns.length][Math.floor(k / columns.length)],
-        );
-      }),
-  };
-  const lists = range(fields.length)
-    .filter((k) => isNested(fields[k].type) && isNumber(leafOf(fields[k].type)))
-    .map((k): [string, StoredArray] => [
-      fields[k].name,
-      stream(read(first, k).shape, typeOf(k), (batch) =>
-        isOurs ? checkedSpins(batch) : read(batch, k).values,
+      arrayOf(
+        chosen.map((k) => scalars[k]),
+        [chosen.length],
+        ([{ values }]) => values,
       ),
-    ]);
-  const known = isOurs
-    ? { spins: "spins", parameters: table.columns, isCanonical: true }
-    : lists.length === 1
-      ? { spins: lists[0][0] }
-      : undefined;
-  return [
-    {
-      format: isOurs ? "tksvm samples" : "Arrow",
-      arrays: new Map([...lists, ...columnArrays(table)]),
-      table,
-      known,
-    },
-  ];
+  };
+  const arrays = new Map<string, StoredArray>();
+  for (const column of numeric.filter((k) => fields[k].shape.length > 0)) {
+    const array = await listOf(column);
+    if (array) arrays.set(fields[column].name, array);
+  }
+  const known = isOurs ? { spins: "spins", parameters: table.columns, certain: "order" as const } : undefined;
+  return [{ format: isOurs ? "tksvm samples" : format, arrays, table, known }];
 }

@@ -1,5 +1,7 @@
 /** Raw bytes as numbers. */
+import { open } from "node:fs/promises";
 import type { Values } from "../container.ts";
+import { type Pieces, placeAmong, runningSums } from "../pieces.ts";
 
 /** A kind as in NumPy (float, integer, unsigned, boolean), a size in bytes, and the byte order. */
 export interface NumberType {
@@ -20,8 +22,9 @@ const VIEWS = {
   b1: Uint8Array,
 };
 
-export const isSupported = ({ kind, size }: NumberType): boolean =>
-  `${kind}${size}` in VIEWS || ["f2", "i8", "u8"].includes(`${kind}${size}`);
+export const isSupported = ({ kind, size, bigEndian }: NumberType): boolean =>
+  `${kind}${size}` in VIEWS ||
+  ["f2", "i8", "u8", ...(bigEndian ? [] : ["f12", "f16"])].includes(`${kind}${size}`);
 
 export function typeName({ kind, size }: NumberType): string {
   return kind === "b"
@@ -44,9 +47,30 @@ function fromHalf(bits: number): number {
 
 let halves: Float32Array | undefined;
 
+/** A long double is x87's 80 bits with padding, or IEEE's 128. Both have a sign and 15 bits of exponent on top. */
+function fromLongDoubles(bytes: Buffer, size: number): Float64Array {
+  const values = new Float64Array(bytes.length / size);
+  const exponent = (at: number): number => (bytes.readUInt16LE(at) & 0x7fff) - 0x3fff;
+  const scale = (at: number): number => (bytes[at + 1] >> 7 ? -1 : 1) * 2 ** exponent(at);
+  const fraction = (at: number): number => bytes.readUInt32LE(at + 4) + bytes.readUInt32LE(at) / 2 ** 32;
+  // Only x87 stores the leading 1.
+  const isOne = (k: number): boolean =>
+    bytes[k * size + 7] >> 7 === 1 && Math.abs(exponent(k * size + 8)) < 1024;
+  const isX87 =
+    size === 12 ||
+    (values.some((_, k) => isOne(k)) &&
+      values.every((_, k) => isOne(k) || Math.abs(exponent(k * size + 8)) >= 0x3fff));
+  return values.map((_, k) =>
+    isX87
+      ? scale(k * size + 8) * (fraction(k * size) / 2 ** 31)
+      : scale(k * size + 14) * (1 + fraction(k * size + 6) / 2 ** 32),
+  );
+}
+
 /** Swaps the bytes in place if need be. */
 export function decode(bytes: Buffer, { kind, size, bigEndian }: NumberType): Values {
   const aligned = bytes.byteOffset % 8 === 0 ? bytes : Buffer.from(new Uint8Array(bytes).buffer);
+  if (size > 8) return fromLongDoubles(aligned, size);
   if (bigEndian && size > 1) aligned[`swap${8 * size}` as "swap16"]();
   const [buffer, offset, count] = [aligned.buffer as ArrayBuffer, aligned.byteOffset, aligned.length / size];
   const View = VIEWS[`${kind}${size}` as keyof typeof VIEWS];
@@ -79,4 +103,38 @@ export async function* decodeStream(
     left = Buffer.from(bytes.subarray(whole));
     yield decode(bytes.subarray(0, whole), type);
   }
+}
+
+/** Consecutive numbers in a file, from the byte `start`. */
+export interface Extent {
+  start: number;
+  count: number;
+}
+
+/** The numbers of some ascending extents, as one stream. */
+export function piecesOf(path: string, extents: Extent[], type: NumberType): Pieces {
+  const firsts = runningSums(extents.map(({ count }) => count));
+  const byteOf = (k: number, index: number): number => extents[k].start + (index - firsts[k]) * type.size;
+  return async function* (index, wanted) {
+    const handle = await open(path);
+    try {
+      for (let start = index; start < firsts.at(-1)!; start += wanted) {
+        const end = Math.min(start + wanted, firsts.at(-1)!);
+        const [first, last] = [placeAmong(firsts, start), placeAmong(firsts, end - 1)];
+        const origin = byteOf(first, start);
+        const bytes = Buffer.allocUnsafeSlow(byteOf(last, end) - origin);
+        if ((await handle.read(bytes, 0, bytes.length, origin)).bytesRead < bytes.length) return;
+        // One read takes in the headers between the extents too.
+        for (let k = first + 1; k <= last; k++)
+          bytes.copyWithin(
+            (firsts[k] - start) * type.size,
+            extents[k].start - origin,
+            byteOf(k, Math.min(end, firsts[k + 1])) - origin,
+          );
+        yield { start, values: decode(bytes.subarray(0, (end - start) * type.size), type) };
+      }
+    } finally {
+      await handle.close();
+    }
+  };
 }

@@ -1,33 +1,133 @@
-/** HDF5, and within it the `.clone.h5` layout of the TK-SVM authors' program. */
+/** HDF5, which NetCDF 4, MATLAB 7.3 and JLD2 are, and the `.clone.h5` layout of the TK-SVM authors' program. */
 import h5wasm, { Dataset, File, Group, type Metadata } from "h5wasm/node";
+import { product, range } from "../../core/numbers.ts";
 import {
-  constant,
+  columnsOf,
   type Container,
   type Span,
   type StoredArray,
   unreadable,
   type Values,
 } from "../container.ts";
-import { decode, typeName } from "./binary.ts";
+import { constant, inMemory } from "../pieces.ts";
+import { decode, isSupported, type NumberType, typeName } from "./binary.ts";
+
+const hdf5 = await h5wasm.ready;
+hdf5.activate_throwing_error_handler();
 
 /** HDF5's numbers for deflate, shuffle, Fletcher32, szip, n-bit and scale-offset. Others would read as garbage. */
 const BUILT_IN_FILTERS = 6;
-const [INTEGER, FLOAT, ENUM] = [0, 1, 8];
+const [INTEGER, FLOAT, STRING, BITFIELD, ENUM] = [0, 1, 3, 4, 8];
 
-const isNumeric = ({ type, shape }: Metadata): boolean =>
-  shape !== null && [INTEGER, FLOAT, ENUM].includes(type);
+/** A number within an element. h5wasm hands all over with the low byte first, except enumerations. */
+interface Field {
+  offset: number;
+  type: NumberType;
+}
 
-function datasetArray(path: string, dataset: Dataset): StoredArray {
-  const { metadata, filters } = dataset;
-  const where = `${path}, ${dataset.path}`;
+/** The numbers of one element, which may be a compound or an array. Nothing if it holds anything else. */
+function fieldsOf(
+  { type: kind, size, signed, littleEndian, compound_type, array_type }: Metadata,
+  offset = 0,
+): Field[] | undefined {
+  const parts =
+    compound_type?.members.map((member) => fieldsOf(member, offset + member.offset)) ??
+    (array_type &&
+      range(array_type.total_size).map((k) => fieldsOf(array_type, offset + k * array_type.size)));
+  if (parts) return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
   const type = {
-    kind: metadata.type === FLOAT ? "f" : metadata.signed ? "i" : "u",
-    size: metadata.size,
-    bigEndian: false,
+    kind: kind === FLOAT ? "f" : signed && kind !== BITFIELD ? "i" : "u",
+    size,
+    bigEndian: kind === ENUM && !littleEndian && size > 1,
   };
+  return [INTEGER, FLOAT, BITFIELD, ENUM].includes(kind) && isSupported(type)
+    ? [{ offset, type }]
+    : undefined;
+}
+
+/** Some fields of the elements that `fill` writes to an address. h5wasm's own conversion knows few types. */
+function valuesOf(count: number, size: number, fields: Field[], fill: (address: bigint) => unknown): Values {
+  const pointer = hdf5._malloc(count * size);
+  try {
+    if (!pointer) throw new Error("out of memory");
+    // Its attempt to turn those around fails, and must be let pass.
+    if (fields[0].type.bigEndian) hdf5.deactivate_throwing_error_handler();
+    if (Number(fill(BigInt(pointer))) < 0) throw new Error("the read failed");
+    const [bytes, [{ type }]] = [hdf5.HEAPU8.subarray(pointer, pointer + count * size), fields];
+    const isPacked = fields.every(
+      (field, k) => field.offset === k * type.size && field.type.kind === type.kind,
+    );
+    if (isPacked && size === fields.length * type.size) return decode(Buffer.from(bytes), type);
+    const values = new Float64Array(count * fields.length);
+    for (const [place, { offset, type: own }] of fields.entries()) {
+      const column = Buffer.alloc(count * own.size);
+      for (let k = 0; k < column.length; k++)
+        column[k] = bytes[Math.floor(k / own.size) * size + offset + (k % own.size)];
+      const numbers = decode(column, own);
+      for (let k = 0; k < count; k++) values[k * fields.length + place] = numbers[k];
+    }
+    return values;
+  } finally {
+    hdf5.activate_throwing_error_handler();
+    hdf5._free(pointer);
+  }
+}
+
+interface Attribute {
+  values: Values;
+  type: string;
+  shape: number[];
+}
+
+function attributesOf(node: Group | Dataset): Record<string, Attribute> {
+  const numeric = Object.entries(node.attrs).flatMap(([name, { metadata }]) => {
+    const [{ shape, size, total_size: count }, fields] = [metadata, fieldsOf(metadata)];
+    if (!shape || fields?.length !== 1 || count === 0) return [];
+    const values = valuesOf(count, size, fields, (address) =>
+      hdf5.get_attribute_data(node.file_id, node.path, name, address),
+    );
+    return [[name, { values, type: typeName(fields[0].type), shape: count > 1 ? shape : [] }] as const];
+  });
+  return Object.fromEntries(numeric);
+}
+
+/** By NetCDF's conventions a stored x stands for scale_factor · x + add_offset, and a fill value for none. */
+function unpackerOf(attributes: Record<string, Attribute>): ((values: Values) => Values) | undefined {
+  const [scale, offset, fill, missing] = ["scale_factor", "add_offset", "_FillValue", "missing_value"].map(
+    (name) => attributes[name]?.values[0],
+  );
+  if ([scale, offset, fill, missing].every((x) => x === undefined || Number.isNaN(x))) return undefined;
+  return (values) =>
+    new Float64Array(values).map((x) =>
+      x === fill || x === missing ? Number.NaN : x * (scale ?? 1) + (offset ?? 0),
+    );
+}
+
+function datasetArray(
+  path: string,
+  dataset: Dataset,
+  fields: Field[],
+  attributes: Record<string, Attribute>,
+): StoredArray {
+  const [{ metadata, filters, path: name }, unpack] = [dataset, unpackerOf(attributes)];
+  const [where, shape] = [`${path}, ${name}`, metadata.shape!];
+  function readFrom(file: File, spans: Span[]): Values {
+    const own = spans.slice(0, shape.length);
+    const [starts, counts] = [own.map(([start]) => start), own.map(([start, end]) => end - start)];
+    const [offset, count, stride] = [starts, counts, own.map(() => 1)].map((list) =>
+      list.length ? list.map(BigInt) : null,
+    );
+    const values = valuesOf(
+      product(counts),
+      metadata.size,
+      fields.slice(...(spans[shape.length] ?? [])),
+      (address) => hdf5.get_dataset_data(file.file_id, name, count, offset, stride, address),
+    );
+    return unpack?.(values) ?? values;
+  }
   return {
-    shape: metadata.shape!,
-    type: typeName(type),
+    shape: fields.length > 1 ? [...shape, fields.length] : shape,
+    type: attributes.scale_factor?.type ?? typeName(fields[0].type),
     seekable: true,
     async open() {
       const foreign = filters.find(({ id }) => id > BUILT_IN_FILTERS);
@@ -37,82 +137,43 @@ function datasetArray(path: string, dataset: Dataset): StoredArray {
           `the compression ${foreign.name} is not supported. Write it with compression="gzip", or run h5repack -f GZIP=4.`,
         );
       const file = new File(path, "r");
-      const read = async (spans: Span[]): Promise<Values> => {
-        try {
-          return decode(await rawBlock(file, dataset.path, spans, type.size), type);
-        } catch (error) {
-          throw unreadable(
-            where,
-            `cannot read the block ${JSON.stringify(spans)}. The file is damaged; copy or write it again.`,
-            error,
-          );
-        }
-      };
-      return { read, close: async () => void file.close() };
+      return { read: async (spans) => readFrom(file, spans), close: async () => void file.close() };
     },
   };
 }
 
-/** The bytes, in the machine's order. h5wasm's own conversion does not handle half precision. */
-async function rawBlock(file: File, name: string, spans: Span[], size: number): Promise<Buffer> {
-  const module = await h5wasm.ready;
-  const length = spans.reduce((bytes, [start, end]) => bytes * (end - start), size);
-  const [offsets, counts] = [
-    spans.map(([start]) => BigInt(start)),
-    spans.map(([start, end]) => BigInt(end - start)),
-  ];
-  const pointer = module._malloc(length);
-  try {
-    if (spans.length)
-      module.get_dataset_data(
-        file.file_id,
-        name,
-        counts,
-        offsets,
-        counts.map(() => 1n),
-        BigInt(pointer),
-      );
-    else module.get_dataset_data(file.file_id, name, null, null, null, BigInt(pointer));
-    return Buffer.from(module.HEAPU8.slice(pointer, pointer + length).buffer);
-  } finally {
-    module._free(pointer);
-  }
-}
+/** What MATLAB, NetCDF, JLD2 and PyTables keep for themselves. */
+const BOOKKEEPING =
+  /^(?:[#_]|MATLAB_|Python\.|NROWS$|EXTDIM$|FIELD_\d|scale_factor$|add_offset$|missing_value$)/;
 
 function collect(path: string, node: Group | Dataset, arrays: Map<string, StoredArray>, depth = 0): void {
-  const name = node.path.replace(/^\/+/, "");
-  for (const [key, attribute] of Object.entries(node.attrs)) {
-    if (!isNumeric(attribute.metadata) || attribute.metadata.total_size !== 1) continue;
-    const type = attribute.metadata.type === FLOAT && attribute.metadata.size === 4 ? "float32" : "number";
-    arrays.set(name ? `${name}/${key}` : key, {
-      ...constant(Number([attribute.json_value].flat(8)[0])),
-      type,
-    });
-  }
+  const [name, attributes] = [node.path.replace(/^\/+/, ""), attributesOf(node)];
+  const texts = Object.fromEntries(
+    Object.entries(node.attrs).flatMap(([key, { metadata }]) =>
+      metadata.type === STRING && metadata.total_size === 1 ? [[key, String(node.attrs[key].value)]] : [],
+    ),
+  );
+  const add = (key: string, array: StoredArray): unknown =>
+    BOOKKEEPING.test(key) || arrays.set(name ? `${name}/${key}` : key, array);
+  for (const [key, { values, shape, type }] of Object.entries(attributes))
+    add(key, inMemory(values, shape, type));
+  for (const [key, text] of Object.entries(texts))
+    if (/^[-+]?\d*\.?\d+(?:e[-+]?\d+)?$/i.test(text) && key !== "VERSION") add(key, constant(Number(text)));
   if (node instanceof Dataset) {
-    if (isNumeric(node.metadata)) arrays.set(name, datasetArray(path, node));
+    const fields = node.metadata.shape && fieldsOf(node.metadata);
+    const isNoArray =
+      texts.MATLAB_class === "char" ||
+      attributes.MATLAB_empty ||
+      texts.NAME?.startsWith("This is a netCDF dimension");
+    if (fields?.length && !isNoArray) arrays.set(name, datasetArray(path, node, fields, attributes));
   } else if (depth < 12) {
-    for (const child of node.keys().map((key) => node.get(key)))
+    for (const child of node.keys().flatMap((key) => (BOOKKEEPING.test(key) ? [] : [node.get(key)])))
       if (child instanceof Group || child instanceof Dataset) collect(path, child, arrays, depth + 1);
   }
 }
 
-/** Some columns of a two-dimensional array. */
-function columnsOf(array: StoredArray, first: number, count: number): StoredArray {
-  return {
-    ...array,
-    shape: [array.shape[0], count],
-    async open() {
-      const { read, close } = await array.open();
-      return { read: ([rows, [start, end]]) => read([rows, [first + start, first + end]]), close };
-    },
-  };
-}
-
 export async function openHdf5(path: string): Promise<Container[]> {
-  (await h5wasm.ready).activate_throwing_error_handler();
-  const arrays = new Map<string, StoredArray>();
-  const file = new File(path, "r");
+  const [arrays, file] = [new Map<string, StoredArray>(), new File(path, "r")];
   try {
     collect(path, file, arrays);
   } finally {
@@ -127,9 +188,9 @@ export async function openHdf5(path: string): Promise<Container[]> {
   return buffers.map(([, buffer]) => ({
     format: "TK-SVM clone",
     arrays: new Map([
-      ["spins", columnsOf(buffer, 1, buffer.shape[1] - 1)],
-      ["T", columnsOf(buffer, 0, 1)],
+      ["spins", columnsOf(buffer, range(buffer.shape[1]).slice(1))],
+      ["T", columnsOf(buffer, [0])],
     ]),
-    known: { spins: "spins", parameters: ["T"], isCanonical: true },
+    known: { spins: "spins", parameters: ["T"], certain: "order" },
   }));
 }

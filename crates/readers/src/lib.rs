@@ -1,0 +1,4 @@
+//! Numbers from the bytes of tables. Nothing here opens a file, or knows what the numbers mean.
+
+pub mod columns;
+pub mod text;

@@ -1,0 +1,223 @@
+/**
+ * Holds the order of the sites against the samples. In equilibrium the true order has the correlations that are
+ * most invariant under the lattice's operations, and, since renumbering keeps the entropy, the lowest energy.
+ * So no model, however frustrated, favours a wrong one.
+ */
+import { createHash } from "node:crypto";
+import type { Context } from "../core/context.ts";
+import { TksvmError } from "../core/errors.ts";
+import * as m from "../core/numbers.ts";
+import { siteCount } from "../lattice/lattice.ts";
+import { modelOf } from "../model/model.ts";
+import type { Parameters } from "../study/expression.ts";
+import type { Study } from "../study/schema.ts";
+import { sampleWidth, type Space } from "../study/space.ts";
+import { isOfSites, type Layouts, type Reading } from "./axes.ts";
+import { fieldsOf, invariance, Neighbourhood, removeCrystal, renumbered } from "./scores.ts";
+
+/** Many orders are tried on many points, so a difference counts from this many errors. */
+const CLEAR = 5;
+/** Samples that repeat one pattern have no spread. That of so many random numberings stands in for it. */
+const SHUFFLES = 6;
+/** The points that are asked, and about the numbers of each. */
+const [POINTS, NUMBERS] = [6, 2 ** 16];
+
+/** The samples of one point, as they were read. */
+interface Witness {
+  spins: Float32Array;
+  parameters: Parameters;
+}
+
+/** A value for each sample, with the spin of `sources[k]` on site k. */
+type Score = (sources: Uint32Array) => Promise<m.Vector>;
+/** For one point: 1 if the rival numbering is clearly better than the first, −1 if it is clearly worse, and by how much. */
+type Vote = (first: Uint32Array, rival: Uint32Array) => Promise<{ vote: number; gain: number }>;
+
+export interface Trial {
+  context: Context;
+  space: Space;
+  model: Study["model"];
+  layouts: Layouts;
+  reading: Reading;
+  points: [number, Parameters][];
+  samplesOf(point: number, most: number): Promise<Float32Array>;
+}
+
+function shuffled(sites: number, seed: number): Uint32Array {
+  const keys = new Uint32Array(
+    new Uint8Array(
+      createHash("shake128", { outputLength: 4 * sites })
+        .update(`${seed}`)
+        .digest(),
+    ).buffer,
+  );
+  return new Uint32Array(sites).map((_, site) => site).sort((a, b) => keys[a] - keys[b]);
+}
+
+/** A score, with what it is for random numberings. */
+class Measure {
+  readonly #score: Score;
+  readonly #known = new Map<Uint32Array, Promise<m.Vector>>();
+  #chance?: Promise<number[]>;
+
+  constructor(score: Score) {
+    this.#score = score;
+  }
+
+  #of(sources: Uint32Array): Promise<m.Vector> {
+    return this.#known.get(sources) ?? this.#known.set(sources, this.#score(sources)).get(sources)!;
+  }
+
+  async mean(sources: Uint32Array): Promise<number> {
+    return m.mean(await this.#of(sources));
+  }
+
+  chance(sites: number): Promise<number[]> {
+    return (this.#chance ??= Promise.all(m.range(SHUFFLES).map((seed) => this.mean(shuffled(sites, seed)))));
+  }
+
+  /** By how much `rival` exceeds `first`, or 0 if that is not clear. */
+  async gain(first: Uint32Array, rival: Uint32Array): Promise<number> {
+    const [before, after] = [await this.#of(first), await this.#of(rival)];
+    const { mean, error } = m.estimate(Array.from(after, (x, s) => x - before[s]));
+    // A mean over pairs of samples has twice the error of one over samples. Rounding is no evidence.
+    if (Math.abs(mean) <= Math.max(2 * CLEAR * error, 1e-4 * Math.abs(m.mean(before)))) return 0;
+    const spread = 2 * m.variance(await this.chance(first.length));
+    return Math.abs(mean) > CLEAR * Math.sqrt(4 * error ** 2 + spread) ? mean : 0;
+  }
+}
+
+function byInvariance({ context, space }: Trial, { spins }: Witness): Vote {
+  const { values, perSite } = fieldsOf(space, spins);
+  removeCrystal(space.lattice, values, perSite);
+  const measure = new Measure((sources) =>
+    invariance(context, space.lattice, renumbered(values, sources, perSite), perSite),
+  );
+  return async (first, rival) => {
+    const gain = await measure.gain(first, rival);
+    return {
+      vote: Math.sign(gain),
+      gain: gain && gain / Math.max(await measure.mean(first), await measure.mean(rival)),
+    };
+  };
+}
+
+/** Nothing if the samples lack a parameter of the couplings. */
+function byEnergy({ context, space, model }: Trial, { spins, parameters }: Witness): Vote | undefined {
+  let system;
+  try {
+    system = modelOf(space, model)(parameters).energetics();
+  } catch (error) {
+    if (error instanceof TksvmError) return undefined;
+    throw error;
+  }
+  const measure = new Measure(async (sources) =>
+    (await context.workers.energies(system, renumbered(spins, sources, space.dimension))).map(
+      (energy) => -energy,
+    ),
+  );
+  return async (first, rival) => {
+    const gain = await measure.gain(first, rival);
+    // Couplings of the wrong sign make every order better than the true one, and none better than chance.
+    const binding = gain > 0 ? (await measure.mean(rival)) - m.mean(await measure.chance(first.length)) : 0;
+    return { vote: gain < 0 ? -1 : Number(gain > 0 && binding > gain / 2), gain };
+  };
+}
+
+/**
+ * Without couplings, equivalent bonds may truly differ. So a rival counts only if it makes them equal without
+ * making them idle, or if it alone shows a constraint on the loops of spins that have no pair correlations.
+ */
+function byNeighbours({ space }: Trial, { spins }: Witness, neighbourhood: Neighbourhood): Vote {
+  const known = new Map<Uint32Array, ReturnType<Neighbourhood["of"]>>();
+  const of = (sources: Uint32Array): ReturnType<Neighbourhood["of"]> =>
+    known.get(sources) ??
+    known
+      .set(sources, neighbourhood.of(renumbered(spins, sources, space.dimension * space.vectors)))
+      .get(sources)!;
+  const [bonds, asymmetry, loops] = (["bonds", "asymmetry", "loops"] as const).map(
+    (kind) => new Measure(async (sources) => of(sources)[kind]),
+  );
+  return async (first, rival) => {
+    const [evened, closed] = [-(await asymmetry.gain(first, rival)), await loops.gain(first, rival)];
+    const [before, after] = [await bonds.mean(first), await bonds.mean(rival)];
+    if (closed !== 0 && Math.max(before, after) < Math.abs(closed) / 100)
+      return { vote: closed < 0 ? -1 : Number(closed > (await loops.mean(first))), gain: closed };
+    return {
+      vote:
+        evened < 0
+          ? -1
+          : Number(evened > 0 && evened > 0.9 * (await asymmetry.mean(first)) && after > before / 4),
+      gain: evened,
+    };
+  };
+}
+
+/** The numbering that the points favour most, and those that they do not reject. Of equals, the first. */
+async function elect(
+  votes: Vote[],
+  [first, ...rivals]: Reading[],
+  sourcesOf: (reading: Reading) => Uint32Array,
+): Promise<{ winner: Reading; standing: Reading[] }> {
+  const [own, standing] = [sourcesOf(first), [first]];
+  let [winner, most] = [first, 0];
+  for (const rival of rivals) {
+    const sources = sourcesOf(rival);
+    const cast = await Promise.all(votes.map((vote) => vote(own, sources)));
+    const [lead, gain] = [m.sum(cast.map(({ vote }) => vote)), m.sum(cast.map((one) => one.gain))];
+    if (lead >= 0) standing.push(rival);
+    // Orders that are images of each other tie, up to noise.
+    if (lead > 0 && gain > 1.05 * most) [winner, most] = [rival, gain];
+  }
+  return { winner, standing };
+}
+
+/** A reading that fits the samples clearly better than the trial's, and what shows it. */
+export async function betterReading(
+  trial: Trial,
+): Promise<{ reading: Reading; evidence: string } | undefined> {
+  const { space, model, layouts, reading, points } = trial;
+  const [every, most] = [Math.max(1, points.length / POINTS), Math.max(12, NUMBERS / sampleWidth(space))];
+  const witnesses: Witness[] = [];
+  for (const [point, parameters] of m
+    .range(Math.min(POINTS, points.length))
+    .map((k) => points[Math.floor((k + 0.5) * every)])) {
+    const spins = await trial.samplesOf(point, most);
+    if (spins.length >= 4 * sampleWidth(space)) witnesses.push({ spins, parameters });
+  }
+  const sites = new Uint32Array(siteCount(space.lattice));
+  for (const [site, place] of layouts.listing(reading).entries()) sites[place] = site;
+  const sourcesOf = (other: Reading): Uint32Array => layouts.listing(other).map((place) => sites[place]);
+
+  // Orders that only exchange or reverse axes of the cells are equally invariant.
+  const groupingOf = ({ placed }: Reading): string =>
+    placed.flatMap(({ axis, size }) => (isOfSites(axis) ? [axis === "sublattice" ? axis : size] : [])).join();
+  const groupings = m.groupBy(layouts.reordered(reading), groupingOf);
+  const firsts = groupings.map(([first]) => first);
+  const grouped = await elect(
+    firsts.length > 1 ? witnesses.map((witness) => byInvariance(trial, witness)) : [],
+    firsts,
+    sourcesOf,
+  );
+
+  const open = grouped.winner === reading ? grouped.standing : [grouped.winner];
+  const orders = open.flatMap((first) => groupings[firsts.indexOf(first)]);
+  const rivals = m.transpose(orders.map((order) => layouts.mirrored(order))).flat();
+  const energies =
+    model.exchange.length > 0 && space.vectors === 1
+      ? witnesses.flatMap((witness) => byEnergy(trial, witness) ?? [])
+      : [];
+  const neighbourhood = energies.length > 0 ? undefined : new Neighbourhood(space);
+  const votes = neighbourhood
+    ? witnesses.map((witness) => byNeighbours(trial, witness, neighbourhood))
+    : energies;
+  const { winner } = await elect(votes, rivals, sourcesOf);
+  if (winner === reading) return undefined;
+  const evidence =
+    grouped.winner !== reading
+      ? "their correlations are more invariant under translations"
+      : neighbourhood
+        ? "their correlations have the symmetry of the lattice"
+        : "their energy under [model] is lower";
+  return { reading: winner, evidence };
+}

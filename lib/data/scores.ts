@@ -1,0 +1,158 @@
+/** How well samples suit a numbering of the sites. Each score has a value for each sample, and more is better. */
+import type { Context } from "../core/context.ts";
+import * as m from "../core/numbers.ts";
+import { type Lattice, periodicCell, shellBonds, siteCount, sitesWithin } from "../lattice/lattice.ts";
+import { placeClusters } from "../lattice/clusters.ts";
+import { latticeOperations } from "../lattice/operations.ts";
+import { BondGraph, orbitsOf, type Unit } from "../lattice/units.ts";
+import { sampleWidth, type Space } from "../study/space.ts";
+import { gather } from "./container.ts";
+
+/** The samples with the spin of `sources[k]` on site k. */
+export function renumbered(spins: Float32Array, sources: Uint32Array, perSite: number): Float32Array {
+  const places = new Uint32Array(sources.length * perSite).map(
+    (_, k) => sources[Math.floor(k / perSite)] * perSite + (k % perSite),
+  );
+  return gather(new Float32Array(spins.length), spins, places, places.length);
+}
+
+/** Each site's spin and its square, which shows nematic correlations. */
+export function fieldsOf(
+  { dimension, vectors }: Space,
+  spins: Float32Array,
+): { values: Float32Array; perSite: number } {
+  if (dimension === 1 || vectors > 1) return { values: spins.slice(), perSite: dimension * vectors };
+  const perSite = dimension + (dimension * (dimension + 1)) / 2;
+  const values = new Float32Array((spins.length / dimension) * perSite);
+  for (let start = 0, k = 0; start < spins.length; start += dimension)
+    for (let a = 0; a < dimension; a++) {
+      values[k++] = spins[start + a];
+      for (let b = 0; b <= a; b++)
+        values[k++] = spins[start + a] * spins[start + b] * (a === b ? 1 : Math.SQRT2);
+    }
+  return { values, perSite };
+}
+
+/** From each of the samples, the mean over each of the `classes` of sites is taken, in place. */
+function removeMeans(values: Float32Array, classes: Uint32Array, perSite: number): void {
+  const count = classes.reduce((most, own) => Math.max(most, own + 1), 0);
+  const sizes = new Float64Array(count);
+  for (const own of classes) sizes[own]++;
+  for (let first = 0; first < values.length; first += classes.length * perSite) {
+    const means = new Float64Array(count * perSite);
+    for (const sign of [1, -1])
+      for (let site = 0; site < classes.length; site++)
+        for (let a = 0, k = first + site * perSite; a < perSite; a++, k++) {
+          if (sign > 0) means[classes[site] * perSite + a] += values[k] / sizes[classes[site]];
+          else values[k] -= means[classes[site] * perSite + a];
+        }
+  }
+}
+
+/** A crystal holds at least this share of the spins' variance, and repeats if it keeps this much of its correlation. */
+const [CRYSTAL, REPEATS] = [0.2, 0.9];
+
+/**
+ * Takes out of the fields their mean and, if they repeat along every axis, the pattern that does. A crystal
+ * that stays put is not invariant under translations, and is no sign of a wrong numbering.
+ */
+export function removeCrystal(lattice: Lattice, values: Float32Array, perSite: number): void {
+  const width = siteCount(lattice) * perSite;
+  removeMeans(values, new Uint32Array(siteCount(lattice)), perSite);
+  const periods = lattice.size.map((length, axis) => {
+    const stride = m.product(lattice.size.slice(0, axis)) * lattice.basis.length * perSite;
+    const overlap = (shift: number): number => {
+      let total = 0;
+      for (let k = 0, ring = stride * length; k < Math.min(values.length, 8 * width); k++)
+        total += values[k] * values[k - (k % ring) + ((k + shift * stride) % ring)];
+      return total;
+    };
+    const divisors = m.range(length).filter((period) => period > 0 && length % period === 0);
+    const overlaps = divisors.map(overlap);
+    // Every period divides one of the longest, across which only an order keeps its correlation.
+    const far = Math.max(
+      ...overlaps.filter((_, k) => !divisors.slice(k + 1).some((longer) => longer % divisors[k] === 0)),
+    );
+    return length <= 2
+      ? length
+      : far > CRYSTAL * overlap(0)
+        ? divisors.find((_, k) => overlaps[k] >= REPEATS * far)
+        : undefined;
+  });
+  if (periods.every((period) => period !== undefined))
+    removeMeans(values, sitesWithin(lattice, periods), perSite);
+}
+
+/** The norm of the part of ⟨S_i·S_j⟩ that is invariant under translations. */
+export const invariance = (
+  { workers }: Context,
+  { size, basis }: Lattice,
+  values: Float32Array,
+  perSite: number,
+): Promise<m.Vector> => workers.invariantCorrelation(size, basis.length, perSite, values);
+
+/** The mean of S_i·S_j over the copies of a bond, or of the product of Ising spins over those of a loop. */
+function meansOn(space: Space, copies: Uint32Array, length: number, spins: Float32Array): number[] {
+  const [width, perSite] = [sampleWidth(space), space.dimension * space.vectors];
+  return m.range(spins.length / width).map((sample) => {
+    let total = 0;
+    for (let copy = 0; copy < copies.length; copy += length)
+      for (let a = sample * width; a < sample * width + perSite; a++) {
+        let term = 1;
+        for (let k = copy; k < copy + length; k++) term *= spins[a + copies[k] * perSite];
+        total += term;
+      }
+    return (total * length) / copies.length;
+  });
+}
+
+/** For each sample, Σ x ⟨x⟩ over the series, with the mean over the other samples. Its mean is Σ ⟨x⟩², without bias. */
+function squares(series: number[][], count: number): number[] {
+  const totals = series.map(m.sum);
+  return m
+    .range(count)
+    .map((s) => m.sum(series.map((values, k) => (values[s] * (totals[k] - values[s])) / (count - 1))));
+}
+
+/** The correlations on the nearest bonds and on the smallest loops. */
+export class Neighbourhood {
+  readonly #space: Space;
+  /** The copies of each bond, by class of equivalent ones, and of each loop with its length. */
+  readonly #bonds: Uint32Array[][];
+  readonly #loops: [Uint32Array, number][];
+
+  constructor(space: Space) {
+    const { lattice } = space;
+    const graph = new BondGraph(lattice.basis.length, lattice.size.length, shellBonds(lattice, 1));
+    const operations = latticeOperations(
+      periodicCell(
+        lattice,
+        lattice.size.map(() => 1),
+      ),
+    );
+    const copiesOf = (unit: Unit): Uint32Array => Uint32Array.from(placeClusters(lattice, unit, true).flat());
+    const fits = (unit: Unit): boolean =>
+      lattice.size.every((cells, axis) => unit.every((site) => 2 * Math.abs(site[axis]) < cells));
+    this.#space = space;
+    this.#bonds = orbitsOf(graph.bonds(), operations).map((same) => same.filter(fits).map(copiesOf));
+    this.#loops = (space.dimension === 1 ? graph.loops().filter(fits) : []).map((loop) => [
+      copiesOf(loop),
+      loop.length,
+    ]);
+  }
+
+  /** The squared correlation on the bonds, the part of that by which equivalent bonds differ, and that on the loops. */
+  of(spins: Float32Array): Record<"bonds" | "asymmetry" | "loops", number[]> {
+    const count = spins.length / sampleWidth(this.#space);
+    const bonds = this.#bonds.map((same) => same.map((copies) => meansOn(this.#space, copies, 2, spins)));
+    const apart = bonds.flatMap((same) =>
+      same.map((means) => means.map((x, s) => x - m.mean(same.map((other) => other[s])))),
+    );
+    const loops = this.#loops.map(([copies, length]) => meansOn(this.#space, copies, length, spins));
+    return {
+      bonds: squares(bonds.flat(), count),
+      asymmetry: squares(apart, count),
+      loops: squares(loops, count),
+    };
+  }
+}
