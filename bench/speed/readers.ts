@@ -8,22 +8,22 @@ import { drainParts } from "../../lib/sampling/drain.ts";
 import { parseStudy } from "../../lib/study/parse.ts";
 import { type Benchmarks, command, emptied, peer, ratio, row, studyFile, table, timed } from "./harness.ts";
 
-/** The kinds of file that `files.py` writes, with the edge of the lattice and the samples of the smaller file. */
+/** The kinds of file that `files.py` writes, with the edge of the lattice and the number of samples. */
 const FILES: [kind: string, size: number, samples: number][] = [
-  [".npy", 64, 4000],
-  [".npy, Fortran order, float64", 64, 4000],
-  [".npz", 64, 4000],
-  [".npz, compressed", 64, 2000],
-  ["HDF5", 64, 4000],
-  ["HDF5, gzip", 64, 2000],
-  ["Arrow, uncompressed", 64, 4000],
-  ["Arrow, lz4", 64, 4000],
-  ["Arrow, zstd", 64, 4000],
-  ["Parquet", 64, 2000],
-  ["text, a sample to a line", 64, 400],
-  ["CSV, a site to a line", 64, 200],
-  ["OVF", 64, 4000],
-  ["OVF", 16, 40_000],
+  [".npy", 64, 16_000],
+  [".npy, Fortran order, float64", 64, 8000],
+  [".npz", 64, 16_000],
+  [".npz, compressed", 64, 8000],
+  ["HDF5", 64, 16_000],
+  ["HDF5, gzip", 64, 8000],
+  ["Arrow, uncompressed", 64, 16_000],
+  ["Arrow, lz4", 64, 16_000],
+  ["Arrow, zstd", 64, 16_000],
+  ["Parquet", 64, 8000],
+  ["text, a sample to a line", 64, 1600],
+  ["CSV, a site to a line", 64, 800],
+  ["OVF", 64, 16_000],
+  ["OVF", 16, 160_000],
 ].filter(([kind]) => String(kind).includes(process.env.KIND ?? "")) as typeof FILES;
 
 function written(
@@ -75,7 +75,7 @@ export const readerBenchmarks: Benchmarks = {
     for (const [kind, size, samples] of FILES) {
       const cells: number[] = [];
       for (const factor of [1, 10]) {
-        const { study, megabytes } = written(kind, size, factor * samples, 0);
+        const { study, megabytes } = written(kind, size, (factor * samples) / 8, 0);
         cells.push(
           ...(factor === 1 ? [megabytes] : []),
           (await command("run", studyFile(study), "--out", emptied("run"))).megabytes,

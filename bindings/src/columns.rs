@@ -1,6 +1,7 @@
 //! See `columns` in the readers crate.
 
 use crate::job::{Job, job};
+use crate::workers::writable;
 use memmap2::Mmap;
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
@@ -49,10 +50,17 @@ pub struct ColumnPiece {
     pub values: Either3<Float32Array, Float64Array, Uint32Array>,
 }
 
-impl From<Flat> for ColumnPiece {
-    fn from(Flat { shape, numbers }: Flat) -> Self {
+impl ColumnPiece {
+    /// Single precision goes into the start of `spare` if it fits, which saves the faults of fresh pages.
+    fn new(Flat { shape, numbers }: Flat, spare: &mut Option<Float32Array>) -> Self {
         let values = match numbers {
-            Numbers::Single(values) => Either3::A(values.into()),
+            Numbers::Single(values) => Either3::A(match spare.take_if(|spare| spare.len() >= values.len()) {
+                Some(mut spare) => {
+                    writable(&mut spare)[..values.len()].copy_from_slice(&values);
+                    spare
+                }
+                None => values.to_vec().into(),
+            }),
             Numbers::Double(values) => Either3::B(values.into()),
             Numbers::Whole(values) => Either3::C(values.into()),
         };
@@ -137,7 +145,7 @@ struct Reading {
 }
 
 impl Reading {
-    fn next(&mut self) -> columns::Result<Option<TablePiece>> {
+    fn next(&mut self, mut spare: Option<Float32Array>) -> columns::Result<Option<TablePiece>> {
         let Some(batch) = self.batches.next().transpose()? else { return Ok(None) };
         let chosen: Vec<_> = self.order.iter().map(|&place| batch.column(place).clone()).collect();
         let flat: std::result::Result<Vec<_>, _> = if self.is_joined {
@@ -145,9 +153,9 @@ impl Reading {
         } else {
             chosen.iter().map(|column| flatten(column)).collect()
         };
-        self.file.release_pages();
         let fault = flat.as_ref().err().map(|fault| fault.to_string());
-        let columns = flat.into_iter().flatten().map(ColumnPiece::from).collect();
+        let columns = flat.into_iter().flatten().map(|flat| ColumnPiece::new(flat, &mut spare)).collect();
+        self.file.release_pages();
         Ok(Some(TablePiece { rows: batch.num_rows() as u32, columns, fault }))
     }
 }
@@ -158,10 +166,10 @@ pub struct Cursor(Arc<Mutex<Option<Reading>>>);
 #[napi]
 impl Cursor {
     #[napi(ts_return_type = "Promise<TablePiece | null>")]
-    pub fn next(&self) -> AsyncTask<Job<Option<TablePiece>>> {
+    pub fn next(&self, spare: Option<Float32Array>) -> AsyncTask<Job<Option<TablePiece>>> {
         let reading = self.0.clone();
         job(move || {
-            reading.lock().map_err(|_| "an earlier read failed")?.as_mut().map_or(Ok(None), Reading::next)
+            reading.lock().map_err(|_| "an earlier read failed")?.as_mut().map_or(Ok(None), |own| own.next(spare))
         })
     }
 

@@ -12,4 +12,5 @@ mod models;
 mod sampler;
 mod svm;
 pub mod text;
+pub mod vectors;
 pub mod workers;

@@ -8,7 +8,7 @@ export type Values = ArrayLike<number> & Iterable<number> & { subarray(start: nu
 export type Span = [number, number];
 
 export interface Reader {
-  /** A block of the array, with a span for each stored dimension, in C order. The caller may change it. */
+  /** A block of the array, with a span for each stored dimension, in C order. It is the caller's until the next read. */
   read(spans: Span[]): Promise<Values>;
   close(): Promise<void>;
 }
@@ -21,6 +21,8 @@ export interface StoredArray {
   reversed?: boolean;
   /** Whether it can be read from the middle without reading the start. */
   seekable?: boolean;
+  /** The blocks that it is compressed in. A read of a part of one costs as much as the whole. */
+  chunks?: number[];
   /** Whether one sample may take several rows. */
   tabular?: boolean;
   open(): Promise<Reader>;

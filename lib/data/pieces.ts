@@ -1,5 +1,5 @@
 /** Arrays whose numbers come as a stream of pieces. */
-import { product } from "../core/numbers.ts";
+import { product, range } from "../core/numbers.ts";
 import {
   type Reader,
   type Span,
@@ -16,15 +16,25 @@ export interface Piece {
   values: Values;
 }
 
-/** Yields the pieces from the one that holds `index`, or from an earlier one, to the end. `wanted` is the best size. */
+/** Yields the pieces from the one that holds `index`, or from an earlier one, to the end. `wanted` is the best size.
+ * A piece may share its memory with the one before the last. */
 export type Pieces = (index: number, wanted: number) => AsyncGenerator<Piece>;
 
 /** Reads of fewer numbers than this cost more in calls than in bytes. */
 const SMALLEST = 2 ** 16;
 
+/** Hands out `count` buffers in turn, each of at least the length asked for. Fresh memory costs more than a read. */
+export function spares(count: number): (bytes: number) => ArrayBuffer {
+  const buffers = range(count).map(() => new ArrayBuffer(0));
+  return (bytes) => {
+    const oldest = buffers.shift()!;
+    return buffers[buffers.push(oldest.byteLength >= bytes ? oldest : new ArrayBuffer(bytes)) - 1];
+  };
+}
+
 /** A `seekable` stream is started anew to skip far ahead. */
 function readerOf(where: string, stored: number[], seekable: boolean, from: Pieces): Reader {
-  const strides = stridesOf(stored);
+  const [strides, spare] = [stridesOf(stored), spares(1)];
   let stream: AsyncGenerator<Piece> | undefined;
   let ahead: Promise<IteratorResult<Piece>> | undefined;
   let piece: Piece = { start: 0, values: new Float32Array(0) };
@@ -69,7 +79,9 @@ function readerOf(where: string, stored: number[], seekable: boolean, from: Piec
       const values = piece.values.subarray(index - piece.start, index - piece.start + run - (filled % run));
       if (values.length === total) return values;
       block ??=
-        values instanceof Float32Array || total > 2 ** 24 ? new Float32Array(total) : new Float64Array(total);
+        values instanceof Float32Array || total > 2 ** 24
+          ? new Float32Array(spare(4 * total), 0, total)
+          : new Float64Array(spare(8 * total), 0, total);
       block.set(values, filled);
       filled += values.length;
     }

@@ -3,6 +3,7 @@ import { product, range } from "../core/numbers.ts";
 import { BATCH_NUMBERS } from "../sampling/source.ts";
 import { type Reading, samplesIn } from "./axes.ts";
 import { gather, type Span, type StoredArray, storedOrder, stridesOf } from "./container.ts";
+import { spares } from "./pieces.ts";
 
 /** A lot stays in the processor's cache from its reading to its use. */
 const LOT_NUMBERS = BATCH_NUMBERS / 8;
@@ -17,7 +18,8 @@ export function isStrided({ reversed }: StoredArray, reading: Reading): boolean 
 }
 
 /**
- * The samples from `first` up to `end`, some at a time, each lot with the number of its first. `offsetsOf` the
+ * The samples from `first` up to `end`, some at a time, each lot with the number of its first and valid until
+ * the next. `offsetsOf` the
  * strides of a block gives the place of each number of a sample in it.
  */
 export async function* rawSamples(
@@ -29,13 +31,17 @@ export async function* rawSamples(
 ): AsyncGenerator<{ first: number; raw: Float32Array }> {
   const axes = samplesIn(reading);
   const width = product(array.shape) / product(axes.map(({ size }) => size));
-  const [perRead, perLot] = [isStrided(array, reading) ? STRIDED_NUMBERS : LOT_NUMBERS, LOT_NUMBERS].map(
-    (numbers) => Math.ceil(numbers / width / 16) * 16,
-  );
+  const [inner, spare] = [axes.at(-1), spares(1)];
+  const perLot = Math.ceil(LOT_NUMBERS / width / 16) * 16;
+  const [grain, most] = [
+    (inner && array.chunks?.[inner.dimension]) ?? 1,
+    Math.ceil(STRIDED_NUMBERS / width / 16) * 16,
+  ];
+  const perRead = isStrided(array, reading) || grain > most ? most : Math.ceil(perLot / grain) * grain;
   const reader = await array.open();
   let layout = { strides: "", offsets: new Uint32Array(0) as Uint32Array, isPlain: false };
   try {
-    for (let start = first, inner = axes.at(-1); start < end;) {
+    for (let start = first; start < end;) {
       const count = Math.min(perRead, end - start, inner ? inner.size - (start % inner.size) : 1);
       const spans = array.shape.map((size): Span => [0, size]);
       let rest = start;
@@ -58,11 +64,10 @@ export async function* rawSamples(
       for (const done of range(Math.ceil(count / perLot)).map((k) => k * perLot)) {
         const length = Math.min(perLot, count - done);
         const piece = block.subarray(done * step, layout.isPlain ? (done + length) * step : undefined);
-        const raw = !layout.isPlain
-          ? gather(new Float32Array(length * width), piece, layout.offsets, step)
-          : piece instanceof Float32Array
-            ? piece
-            : new Float32Array(piece);
+        const isReady = layout.isPlain && piece instanceof Float32Array;
+        const raw = isReady ? piece : new Float32Array(spare(4 * length * width), 0, length * width);
+        if (!layout.isPlain) gather(raw, piece, layout.offsets, step);
+        else if (!isReady) raw.set(piece);
         yield { first: start + done, raw };
       }
       start += count;

@@ -25,6 +25,9 @@ const READER_VERSION = 2;
 /** Small files share a part, and a large one is cut into several, of about this many numbers. */
 const PART_NUMBERS = 2 ** 27;
 
+/** So many consecutive numbers of one point are a batch as they are. */
+const DIRECT_NUMBERS = 2 ** 17;
+
 /** Consecutive samples of one dataset. */
 interface Stretch {
   dataset: Dataset;
@@ -116,20 +119,23 @@ function partOf({ study, box, space, cropped, points }: Read, stretches: Stretch
     const waiting = new Map<number, Float32Array[]>();
     const sent = new Map<number, number>();
     let held = 0;
+    async function batchOf(point: number, spins: Float32Array): Promise<Batch> {
+      if (symmetrize)
+        await context.workers.symmetrize(
+          symmetryAt(point),
+          seedOf(study.sampling.seed, points[point], stretches[0].first, sent.get(point)),
+          spins,
+        );
+      sent.set(point, (sent.get(point) ?? 0) + spins.length);
+      return { point, spins };
+    }
     async function* flush(): AsyncGenerator<Batch> {
       for (const [point, pieces] of waiting) {
-        const all = pieces.length === 1 ? pieces[0] : joined(pieces);
+        const all = joined(pieces);
         const spins = all.subarray(0, all.length - (all.length % width));
-        waiting.set(point, spins.length < all.length ? [all.slice(spins.length)] : []);
-        if (spins.length === 0) continue;
-        if (symmetrize)
-          await context.workers.symmetrize(
-            symmetryAt(point),
-            seedOf(study.sampling.seed, points[point], stretches[0].first, sent.get(point)),
-            spins,
-          );
-        sent.set(point, (sent.get(point) ?? 0) + spins.length);
-        yield { point, spins };
+        if (spins.length < all.length) waiting.set(point, [all.slice(spins.length)]);
+        else waiting.delete(point);
+        if (spins.length > 0) yield batchOf(point, spins);
       }
       held = 0;
     }
@@ -144,20 +150,18 @@ function partOf({ study, box, space, cropped, points }: Read, stretches: Stretch
           context.signal.throwIfAborted();
           const [spins, each] = [cropped(lot.spins), width / shots];
           const pointOf = (row: number): number => own[lot.first - first + row];
-          for (let start = 0, end = 1; end * each <= spins.length; end++)
-            if (end * each === spins.length || pointOf(end) !== pointOf(start)) {
-              if (!waiting.has(pointOf(start))) waiting.set(pointOf(start), []);
-              waiting.get(pointOf(start))!.push(spins.subarray(start * each, end * each));
-              start = end;
+          for (let start = 0, end = 1; end * each <= spins.length; end++) {
+            if (end * each < spins.length && pointOf(end) === pointOf(start)) continue;
+            const [point, run] = [pointOf(start), spins.subarray(start * each, end * each)];
+            start = end;
+            if (run.length >= DIRECT_NUMBERS && shots === 1 && !waiting.has(point)) yield batchOf(point, run);
+            else {
+              if (!waiting.get(point)?.push(run.slice())) waiting.set(point, [run.slice()]);
+              // What comes after a short run of a point need not wait long.
+              held += run.length >= DIRECT_NUMBERS ? BATCH_NUMBERS : run.length;
             }
-          // A lot of one point is full enough as it is.
-          if (
-            (held += spins.length) >= BATCH_NUMBERS ||
-            (held === spins.length &&
-              held > BATCH_NUMBERS / 16 &&
-              waiting.get(pointOf(0))!.at(-1)!.length === held)
-          )
-            yield* flush();
+          }
+          if (held >= BATCH_NUMBERS) yield* flush();
         }
       } catch (error) {
         throw context.signal.aborted ? error : damagedData(dataset.selection.where, error);

@@ -2,3 +2,4 @@
 
 pub mod columns;
 pub mod text;
+pub mod vectors;

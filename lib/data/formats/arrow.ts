@@ -1,6 +1,7 @@
 /** Arrow IPC files and streams, which Feather version 2 is, and Parquet. */
 import { addon, type Native } from "../../core/addon.ts";
 import { product, range } from "../../core/numbers.ts";
+import type { Numbers } from "../../store/arrow.ts";
 import { checkedSpins } from "../../store/samples.ts";
 import {
   type Container,
@@ -11,7 +12,7 @@ import {
   unreadable,
   type Values,
 } from "../container.ts";
-import { numbered, streamed } from "../pieces.ts";
+import { numbered, spares, streamed } from "../pieces.ts";
 
 /** A `fixed_shape_tensor` stores the dimensions of `shape`, and shows dimension `permutation[k]` as its k-th. */
 function tensorOf({ metadata }: Native.ColumnInfo): { shape: number[]; places?: Uint32Array } | undefined {
@@ -34,18 +35,24 @@ export async function openArrow(path: string, format: string): Promise<Container
   function arrayOf(
     columns: number[],
     shape: number[],
-    pick: (columns: Native.ColumnPiece[]) => Values,
+    pick: (values: Numbers, checksums?: Numbers) => Values = (values) => values,
   ): StoredArray {
     const [{ name, type, shape: own }, width] = [fields[columns[0]], product(shape)];
     const where = columns.length > 1 && !own.length ? path : `${path}, column ${name}`;
     async function* blocks(row: number, wanted: number): AsyncGenerator<Values> {
-      const cursor = file.cursor(columns, row, Math.ceil(wanted / width), own.length === 0);
+      const [most, spare] = [Math.min(file.rows, Math.ceil(wanted / width)), spares(2)];
+      const cursor = file.cursor(columns, row, most, own.length === 0);
+      const next = (): ReturnType<Native.Cursor["next"]> =>
+        cursor.next(
+          type === "float32" && own.length > 0 ? new Float32Array(spare(4 * most * width)) : undefined,
+        );
       try {
-        for (let piece; (piece = await cursor.next());) {
+        for (let piece; (piece = await next());) {
           if (piece.fault) throw unreadable(where, piece.fault);
-          if (piece.columns[0].values.length !== piece.rows * width)
+          const [{ shape: found, values }, checksums] = piece.columns;
+          if (product(found) !== width)
             throw unreadable(where, "the lists differ in length. All must be equally long.");
-          yield pick(piece.columns);
+          yield pick(values.subarray(0, piece.rows * width), checksums?.values);
         }
       } finally {
         cursor.close();
@@ -71,8 +78,8 @@ export async function openArrow(path: string, format: string): Promise<Container
     }
     if (shape.includes(0)) return undefined;
     const checksums = isOurs ? [fields.findIndex(({ name }) => name === "crc32")] : [];
-    return arrayOf([column, ...checksums], shape as number[], ([{ values }, stored]) => {
-      if (stored) return checkedSpins(values, stored.values);
+    return arrayOf([column, ...checksums], shape as number[], (values, stored) => {
+      if (stored) return checkedSpins(values, stored);
       const places = tensor?.places;
       return places ? gather(new Float64Array(values.length), values, places, places.length) : values;
     });
@@ -88,7 +95,6 @@ export async function openArrow(path: string, format: string): Promise<Container
       arrayOf(
         chosen.map((k) => scalars[k]),
         [chosen.length],
-        ([{ values }]) => values,
       ),
   };
   const arrays = new Map<string, StoredArray>();

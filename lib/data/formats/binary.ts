@@ -1,7 +1,7 @@
 /** Raw bytes as numbers. */
 import { open } from "node:fs/promises";
 import type { Values } from "../container.ts";
-import { type Pieces, placeAmong, runningSums } from "../pieces.ts";
+import { type Pieces, placeAmong, runningSums, spares } from "../pieces.ts";
 
 /** A kind as in NumPy (float, integer, unsigned, boolean), a size in bytes, and the byte order. */
 export interface NumberType {
@@ -111,18 +111,24 @@ export interface Extent {
   count: number;
 }
 
-/** The numbers of some ascending extents, as one stream. */
-export function piecesOf(path: string, extents: Extent[], type: NumberType): Pieces {
+/** The numbers of some ascending extents, as one stream. `check` sees the bytes of each piece. */
+export function piecesOf(
+  path: string,
+  extents: Extent[],
+  type: NumberType,
+  check?: (bytes: Buffer, start: number) => void,
+): Pieces {
   const firsts = runningSums(extents.map(({ count }) => count));
   const byteOf = (k: number, index: number): number => extents[k].start + (index - firsts[k]) * type.size;
   return async function* (index, wanted) {
-    const handle = await open(path);
+    const [handle, spare] = [await open(path), spares(2)];
     try {
       for (let start = index; start < firsts.at(-1)!; start += wanted) {
         const end = Math.min(start + wanted, firsts.at(-1)!);
         const [first, last] = [placeAmong(firsts, start), placeAmong(firsts, end - 1)];
         const origin = byteOf(first, start);
-        const bytes = Buffer.allocUnsafeSlow(byteOf(last, end) - origin);
+        const length = byteOf(last, end) - origin;
+        const bytes = Buffer.from(spare(length), 0, length);
         if ((await handle.read(bytes, 0, bytes.length, origin)).bytesRead < bytes.length) return;
         // One read takes in the headers between the extents too.
         for (let k = first + 1; k <= last; k++)
@@ -131,7 +137,9 @@ export function piecesOf(path: string, extents: Extent[], type: NumberType): Pie
             extents[k].start - origin,
             byteOf(k, Math.min(end, firsts[k + 1])) - origin,
           );
-        yield { start, values: decode(bytes.subarray(0, (end - start) * type.size), type) };
+        const own = bytes.subarray(0, (end - start) * type.size);
+        check?.(own, start);
+        yield { start, values: decode(own, type) };
       }
     } finally {
       await handle.close();

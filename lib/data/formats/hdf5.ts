@@ -9,7 +9,7 @@ import {
   unreadable,
   type Values,
 } from "../container.ts";
-import { constant, inMemory } from "../pieces.ts";
+import { constant, inMemory, spares } from "../pieces.ts";
 import { decode, isSupported, type NumberType, typeName } from "./binary.ts";
 
 const hdf5 = await h5wasm.ready;
@@ -46,7 +46,13 @@ function fieldsOf(
 }
 
 /** Some fields of the elements that `fill` writes to an address. h5wasm's own conversion knows few types. */
-function valuesOf(count: number, size: number, fields: Field[], fill: (address: bigint) => unknown): Values {
+function valuesOf(
+  count: number,
+  size: number,
+  fields: Field[],
+  fill: (address: bigint) => unknown,
+  spare = spares(1),
+): Values {
   const pointer = hdf5._malloc(count * size);
   try {
     if (!pointer) throw new Error("out of memory");
@@ -57,7 +63,11 @@ function valuesOf(count: number, size: number, fields: Field[], fill: (address: 
     const isPacked = fields.every(
       (field, k) => field.offset === k * type.size && field.type.kind === type.kind,
     );
-    if (isPacked && size === fields.length * type.size) return decode(Buffer.from(bytes), type);
+    if (isPacked && size === fields.length * type.size) {
+      const copy = Buffer.from(spare(bytes.length), 0, bytes.length);
+      copy.set(bytes);
+      return decode(copy, type);
+    }
     const values = new Float64Array(count * fields.length);
     for (const [place, { offset, type: own }] of fields.entries()) {
       const column = Buffer.alloc(count * own.size);
@@ -111,7 +121,7 @@ function datasetArray(
 ): StoredArray {
   const [{ metadata, filters, path: name }, unpack] = [dataset, unpackerOf(attributes)];
   const [where, shape] = [`${path}, ${name}`, metadata.shape!];
-  function readFrom(file: File, spans: Span[]): Values {
+  function readFrom(file: File, spans: Span[], spare: ReturnType<typeof spares>): Values {
     const own = spans.slice(0, shape.length);
     const [starts, counts] = [own.map(([start]) => start), own.map(([start, end]) => end - start)];
     const [offset, count, stride] = [starts, counts, own.map(() => 1)].map((list) =>
@@ -122,6 +132,7 @@ function datasetArray(
       metadata.size,
       fields.slice(...(spans[shape.length] ?? [])),
       (address) => hdf5.get_dataset_data(file.file_id, name, count, offset, stride, address),
+      spare,
     );
     return unpack?.(values) ?? values;
   }
@@ -129,6 +140,7 @@ function datasetArray(
     shape: fields.length > 1 ? [...shape, fields.length] : shape,
     type: attributes.scale_factor?.type ?? typeName(fields[0].type),
     seekable: true,
+    chunks: metadata.chunks ?? undefined,
     async open() {
       const foreign = filters.find(({ id }) => id > BUILT_IN_FILTERS);
       if (foreign)
@@ -136,8 +148,8 @@ function datasetArray(
           where,
           `the compression ${foreign.name} is not supported. Write it with compression="gzip", or run h5repack -f GZIP=4.`,
         );
-      const file = new File(path, "r");
-      return { read: async (spans) => readFrom(file, spans), close: async () => void file.close() };
+      const [file, spare] = [new File(path, "r"), spares(1)];
+      return { read: async (spans) => readFrom(file, spans, spare), close: async () => void file.close() };
     },
   };
 }

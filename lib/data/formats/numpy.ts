@@ -112,6 +112,13 @@ export async function openNpy(path: string): Promise<Container[]> {
 
 const [STORED, DEFLATED] = [0, 8];
 
+const damagedEntry = (path: string, { fileName }: Entry, cause: Error): Error =>
+  unreadable(
+    `${path}, ${fileName.slice(0, -4)}`,
+    `the archive is damaged (${cause.message}). Copy or write it again.`,
+    cause,
+  );
+
 /** The bytes of an entry that begins at `start`. The checksum is checked before the last are given. */
 async function* contents(
   path: string,
@@ -119,10 +126,9 @@ async function* contents(
   start: number,
   chunkSize: number,
 ): AsyncGenerator<Buffer> {
-  const where = `${path}, ${entry.fileName.slice(0, -4)}`;
   if (![STORED, DEFLATED].includes(entry.compressionMethod) || entry.isEncrypted())
     throw unreadable(
-      where,
+      path,
       "this kind of zip archive is not supported. Use numpy.savez or numpy.savez_compressed.",
     );
   try {
@@ -140,12 +146,27 @@ async function* contents(
       yield chunk;
     }
   } catch (error) {
-    throw unreadable(
-      where,
-      `the archive is damaged (${(error as Error).message}). Copy or write it again.`,
-      error,
-    );
+    throw damagedEntry(path, entry, error as Error);
   }
+}
+
+/** An entry that is not compressed is read in place, from its start, for the sake of the checksum. */
+function storedPieces(
+  path: string,
+  entry: Entry,
+  origin: number,
+  { start, end, type }: Header,
+  initial: number,
+): Pieces {
+  const count = (end - start) / type.size;
+  return (_, wanted) => {
+    let crc = initial;
+    return piecesOf(path, [{ start: origin + start, count }], type, (bytes, first) => {
+      crc = crc32(bytes, crc);
+      if (first + bytes.length / type.size === count && crc !== entry.crc32)
+        throw damagedEntry(path, entry, new Error("wrong checksum"));
+    })(0, wanted);
+  };
 }
 
 export async function openNpz(path: string): Promise<Container[]> {
@@ -163,8 +184,13 @@ export async function openNpz(path: string): Promise<Container[]> {
       for await (const chunk of contents(path, entry, fileDataStart, HEAD))
         if ((head = Buffer.concat([head, chunk])).length >= HEAD) break;
       const header = headerOf(where, head, 0, entry.uncompressedSize);
-      const from: Pieces = () =>
-        numbered(decodeStream(contents(path, entry, fileDataStart, 2 ** 20), header.type, header.start));
+      const from: Pieces =
+        entry.compressionMethod === STORED && isSupported(header.type)
+          ? storedPieces(path, entry, fileDataStart, header, crc32(head.subarray(0, header.start)))
+          : () =>
+              numbered(
+                decodeStream(contents(path, entry, fileDataStart, 2 ** 20), header.type, header.start),
+              );
       arrays.set(name, arrayOf(where, header, false, from));
     }
   } finally {

@@ -3,11 +3,12 @@
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{Array, ArrayRef, GenericListArray, OffsetSizeTrait};
+use arrow_buffer::ScalarBuffer;
 use arrow_schema::DataType;
 
 /// Other types become the smallest of these that holds them.
 pub enum Numbers {
-    Single(Vec<f32>),
+    Single(ScalarBuffer<f32>),
     Double(Vec<f64>),
     Whole(Vec<u32>),
 }
@@ -21,7 +22,7 @@ pub struct Flat {
 /// What the user has to mend.
 type Fault = &'static str;
 
-fn mapped<T: ArrowPrimitiveType, U>(array: &dyn Array, convert: impl Fn(T::Native) -> U) -> Vec<U> {
+fn mapped<T: ArrowPrimitiveType, U, V: FromIterator<U>>(array: &dyn Array, convert: impl Fn(T::Native) -> U) -> V {
     array.as_primitive::<T>().values().iter().map(|&value| convert(value)).collect()
 }
 
@@ -55,17 +56,17 @@ pub fn flatten(array: &dyn Array) -> Result<Flat, Fault> {
             return flatten(&values.map_err(|_| "a category is not in its list. Write the file again.")?);
         }
         DataType::Boolean => Single(array.as_boolean().values().iter().map(f32::from).collect()),
-        DataType::Float16 => Single(mapped::<Float16Type, _>(array, f32::from)),
-        DataType::Float32 => Single(mapped::<Float32Type, _>(array, f32::from)),
-        DataType::Float64 => Double(mapped::<Float64Type, _>(array, f64::from)),
-        DataType::Int8 => Single(mapped::<Int8Type, _>(array, f32::from)),
-        DataType::Int16 => Single(mapped::<Int16Type, _>(array, f32::from)),
-        DataType::Int32 => Double(mapped::<Int32Type, _>(array, f64::from)),
-        DataType::Int64 => Double(mapped::<Int64Type, _>(array, |value| value as f64)),
-        DataType::UInt8 => Single(mapped::<UInt8Type, _>(array, f32::from)),
-        DataType::UInt16 => Single(mapped::<UInt16Type, _>(array, f32::from)),
-        DataType::UInt32 => Whole(mapped::<UInt32Type, _>(array, u32::from)),
-        DataType::UInt64 => Double(mapped::<UInt64Type, _>(array, |value| value as f64)),
+        DataType::Float16 => Single(mapped::<Float16Type, _, _>(array, f32::from)),
+        DataType::Float32 => Single(array.as_primitive::<Float32Type>().values().clone()),
+        DataType::Float64 => Double(mapped::<Float64Type, _, _>(array, f64::from)),
+        DataType::Int8 => Single(mapped::<Int8Type, _, _>(array, f32::from)),
+        DataType::Int16 => Single(mapped::<Int16Type, _, _>(array, f32::from)),
+        DataType::Int32 => Double(mapped::<Int32Type, _, _>(array, f64::from)),
+        DataType::Int64 => Double(mapped::<Int64Type, _, _>(array, |value| value as f64)),
+        DataType::UInt8 => Single(mapped::<UInt8Type, _, _>(array, f32::from)),
+        DataType::UInt16 => Single(mapped::<UInt16Type, _, _>(array, f32::from)),
+        DataType::UInt32 => Whole(mapped::<UInt32Type, _, _>(array, u32::from)),
+        DataType::UInt64 => Double(mapped::<UInt64Type, _, _>(array, |value| value as f64)),
         _ => return Err("this holds no numbers. Write it with a float, integer or bool type."),
     };
     Ok(Flat { shape: Vec::new(), numbers })
@@ -77,7 +78,7 @@ pub fn side_by_side(columns: &[ArrayRef]) -> Result<Flat, Fault> {
     for (k, column) in columns.iter().enumerate() {
         let places = rows.iter_mut().skip(k).step_by(columns.len());
         match flatten(column)?.numbers {
-            Numbers::Single(values) => places.zip(values).for_each(|(place, value)| *place = value.into()),
+            Numbers::Single(values) => places.zip(values.iter()).for_each(|(place, &value)| *place = value.into()),
             Numbers::Double(values) => places.zip(values).for_each(|(place, value)| *place = value),
             Numbers::Whole(values) => places.zip(values).for_each(|(place, value)| *place = value.into()),
         }
