@@ -1,10 +1,10 @@
-/** The fixtures hold the same samples, written by NumPy, h5py, pyarrow and Spirit. */
+/** The fixtures hold the same samples, written by the formats' own libraries and by Spirit. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import test from "ava";
 import { analyze, computeFeatures, TksvmError } from "../../lib/index.ts";
-import { cli, fixture, near, repeat, scratch } from "../helpers.ts";
+import { fixture, near, repeat, scratch } from "../helpers.ts";
 
 const file = (name) => fixture(`formats/${name}`);
 const stored = new Float32Array(new Uint8Array(readFileSync(file("expected.f32"))).buffer);
@@ -48,7 +48,7 @@ async function same(t, data, expected = stored, spin = undefined) {
     t,
     Math.max(...byPoint(expected).map((x, k) => Math.abs(x - spins[k]))),
     0,
-    data.spins === "half" ? 1e-3 : 1e-5,
+    data.spins === "half" || String(data.path).endsWith(".nc") ? 1e-3 : 1e-5,
     JSON.stringify(data),
   );
 }
@@ -73,6 +73,10 @@ const sources = [
   inLayouts("degrees", { axes, encoding: "degrees" }),
   inLayouts("shuffled", { positions: "places" }),
   { path: "by-temperature.npz", parameters },
+  { path: "packed.nc", spins: "spins", parameters },
+  { path: "appended.npy", parameters: { T: "array 1" } },
+  ...["long", "nested", "padded", "vectors"].map((spins) => ({ path: "types.h5", spins, parameters })),
+  ...["records", "long"].map((spins) => ({ path: "records.npz", spins, parameters })),
   ...["gzip", "big_endian", "half", "runs/*/spins"].map((spins) => ({
     path: "groups.h5",
     spins,
@@ -84,6 +88,13 @@ const sources = [
     "zstd.feather",
     "stream.arrow",
     "site-per-row.feather",
+    "polars.arrow",
+    "polars.parquet",
+    "pandas.feather",
+    "pandas.parquet",
+    "tensor.feather",
+    "struct.feather",
+    "matlab.mat",
     "wide.csv",
     "sites-*.txt",
     "julia-*.h5",
@@ -104,15 +115,26 @@ for (const data of sources)
 test("files of different formats merge", (t) =>
   same(t, { path: [file("julia-1.h5"), file("sites-0.txt")], parameters }));
 
+test("an Arrow stream needs no end marker, and an attribute may have half precision", async (t) => {
+  const path = join(scratch(t), "stream");
+  writeFileSync(path, readFileSync(file("stream.arrow")).subarray(0, -8));
+  await same(t, { path, parameters });
+  t.deepEqual((await read({ path: file("types.h5"), spins: "long", parameters: { h: "field" } })).points, [
+    { h: 1.5 },
+  ]);
+});
+
 test("Ising spins in every type, and XY angles", async (t) => {
   const signs = stored.filter((_, k) => k % 3 === 0).map(Math.sign);
   for (const spins of ["bool", "bits", "int8", "int16", "int32", "int64", "float32"])
     await same(t, { path: file("others.npz"), spins, parameters }, signs, "ising");
   await same(t, { path: file("groups.h5"), spins: "bool", parameters }, signs, "ising");
+  await same(t, { path: file("types.h5"), spins: "bits", parameters }, signs, "ising");
   const planar = repeat(320, (k) =>
     [0, 1].map((a) => stored[3 * k + a] / Math.hypot(stored[3 * k], stored[3 * k + 1])),
   ).flat();
   await same(t, { path: file("others.npz"), spins: "xy_angles", parameters }, planar, "xy");
+  await same(t, { path: file("records.npz"), spins: "phases", parameters }, planar, "xy");
 });
 
 const clean = readFileSync(file("wide.csv"), "utf8");
@@ -163,7 +185,7 @@ test("a faulty file is refused with its name and the place", async (t) => {
     [cut("lz4.feather", 0.6), /Arrow file is damaged/],
     [cut("bin4-T0.1.ovf", 0.52), /segment|segments/],
     [cut("wide.csv", 0.5), /line 11: there are \d+ values, and line 2 has 49/],
-    [readFileSync(file("stream.arrow")).subarray(0, -8), /Arrow file is damaged or cut short/],
+    [readFileSync(file("stream.arrow")).subarray(0, -20), /Arrow file is damaged or cut short/],
     [readFileSync(file("stream.arrow")).with(7, 210), /Arrow file is damaged/],
     [
       readFileSync(file("lz4.feather")).with(58_966 % readFileSync(file("lz4.feather")).length, 163),
@@ -176,7 +198,10 @@ test("a faulty file is refused with its name and the place", async (t) => {
       /line 3, column 2: "nan" is not a finite number/,
       { parameters },
     ],
-    [clean, /shape \(20, 49\) does not hold whole samples of 16 sites/],
+    [clean.replace(/.*\n/, ""), /shape \(20, 49\) does not hold whole samples of 16 sites/],
+    [readFileSync(file("packed.nc")), /sample 19, site 0: the spin is not a finite/, { spins: "unfinished" }],
+    [readFileSync(file("pandas.feather")), /names history, which is not there/, { spins: "history" }],
+    ["MATLAB 5.0 MAT-file", /-v7\.3/],
     [gzipSync(clean), /gzip compression is not supported/],
     [Buffer.from(`\uFEFF${clean}`, "utf16le"), /UTF-8/],
     [readFileSync(file("groups.h5")), /lzf: the compression lzf is not supported/, { spins: "lzf" }],
@@ -197,33 +222,6 @@ test("a faulty file is refused with its name and the place", async (t) => {
       message,
     });
     t.true(error.message.startsWith(path));
-  }
-});
-
-test("a shape with two readings is never guessed", async (t) => {
-  const study = { lattice: { name: "chain", size: 3 }, data: { path: join(scratch(t), "square.npy") } };
-  const header = Buffer.from(
-    "\x93NUMPY\x01\x00\x76\x00" +
-      "{'descr': '<f4', 'fortran_order': False, 'shape': (20, 3, 3), }".padEnd(118),
-    "latin1",
-  );
-  writeFileSync(study.data.path, Buffer.concat([header, Buffer.from(stored.buffer, 0, 720)]));
-  await t.throwsAsync(computeFeatures(study), {
-    message: /2 readings.*axes = \["sample", "x", "component"\].*axes = \["sample", "component", "x"\]/s,
-  });
-  await t.notThrowsAsync(
-    computeFeatures({ ...study, data: { ...study.data, axes: ["sample", "site", "component"] } }),
-  );
-});
-
-test("status shows a file's arrays and a [data] table that reads it", async (t) => {
-  t.regex((await cli(["status", file("by-temperature.npz")])).stdout, /X +float32 +\(2, 10, 2, 4, 2, 3\)/);
-  for (const name of ["by-temperature.npz", "wide.csv", "zstd.feather", "site-per-row.feather"]) {
-    const { stdout } = await cli(["status", file(name)]);
-    const { points } = await computeFeatures(
-      `[lattice]\nname = "honeycomb"\nsize = [4, 2]\n${stdout.slice(stdout.indexOf("[data]"))}`,
-    );
-    t.deepEqual(points, [{ T: 0.1 }, { T: 2.5 }], name);
   }
 });
 

@@ -6,6 +6,7 @@ import { equilibriumChecks } from "./equilibrium.ts";
 import { gaugeChecks } from "./gauge.ts";
 import { phaseChecks } from "./phases.ts";
 import { samplerChecks } from "./sampler.ts";
+import { siteOrderChecks } from "./site-order.ts";
 import { unaidedChecks } from "./unaided.ts";
 
 const checks = {
@@ -16,6 +17,7 @@ const checks = {
   ...gaugeChecks,
   ...unaidedChecks,
   ...coefficientChecks,
+  ...siteOrderChecks,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(checks);
 for (const name of names) {

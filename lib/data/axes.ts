@@ -148,7 +148,9 @@ export class Layouts {
       () => all("sites spin sample sample", "spin sites sample sample"),
     ];
     const found = tiers.map((tier) => tier()).find(({ length }) => length > 0) ?? [];
-    return groupBy(found, ({ placed }) => JSON.stringify(placed)).map(([reading]) => reading);
+    const isOwn = (reading: Reading): boolean =>
+      reading.components <= this.#space.dimension || isApart(reading);
+    return groupBy(found.filter(isOwn), ({ placed }) => JSON.stringify(placed)).map(([reading]) => reading);
   }
 
   /** The same reading with the sites in each other order that fits the shape. */

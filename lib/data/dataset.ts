@@ -34,36 +34,44 @@ async function byLengths(
 ): Promise<Reading[]> {
   const [even, others]: Reading[][] = [[], []];
   for (const reading of readings) {
-    if (reading.components < Math.max(2, space.dimension)) others.push(reading);
-    else {
-      const raw = await firstSample(selection, layouts, reading);
-      // Spins that all point along (1, 1, 1), or angles that are all alike, have one length however they are grouped.
-      const [low, high] = [Math.min, Math.max].map((end) => raw.reduce((a, b) => end(a, b)));
-      if (!unevenIn(raw, reading.components))
-        (high - low > 0.5 * Math.max(high, -low) && raw.length > 8 ? even : others).push(reading);
+    const { components } = reading;
+    if (components < Math.max(2, space.dimension)) {
+      others.push(reading);
+      continue;
     }
+    const raw = await firstSample(selection, layouts, reading);
+    const unused = range(components).filter((a) =>
+      raw.every((x, k) => k % components !== a || Math.abs(x) < 1e-6),
+    );
+    const isFull = 3 * raw.filter(Boolean).length >= raw.length;
+    if (
+      unevenIn(raw, components) ||
+      (components > space.dimension && (unused.length < components - space.dimension || !isFull))
+    )
+      continue;
+    // Spins that all point along (1, 1, 1), or angles that are all alike, have one length however they are grouped.
+    const [low, high] = [Math.min, Math.max].map((end) => raw.reduce((a, b) => end(a, b)));
+    (high - low > 0.5 * Math.max(high, -low) && raw.length > 8 ? even : others).push(reading);
   }
   return [even, others, readings].find(({ length }) => length > 0)!;
 }
 
 async function readingOf(selection: Selection, layouts: Layouts, space: Space, data: Data): Promise<Reading> {
   const { where, spins, certain, encoding } = selection;
-  const [tiers, stated] = [
+  const [counts, stated] = [
     componentCounts(space, data, encoding),
     certain === "order" ? undefined : data.axes,
   ];
-  const fitting = tiers.map((counts) =>
-    stated
-      ? counts
-          .filter((count, k) => k === 0 || count > 1 === stated.includes("component"))
-          .flatMap((count) => layouts.stated(stated, count) ?? [])
-      : layouts.guessed(counts, certain),
-  );
+  const fitting = stated
+    ? counts
+        .filter(
+          (count) =>
+            count > 1 || space.dimension === 1 || !stated.includes("component") || !counts.includes(2),
+        )
+        .flatMap((count) => layouts.stated(stated, count) ?? [])
+    : layouts.guessed(counts, certain);
   // Named columns hold one spin.
-  let readings =
-    fitting
-      .map((some) => some.filter(({ components }) => !encoding || components === spins.shape.at(-1)))
-      .find(({ length }) => length > 0) ?? [];
+  let readings = fitting.filter(({ components }) => !encoding || components === spins.shape.at(-1));
   if (readings.length > 1) readings = await byLengths(selection, layouts, readings, space);
   if (readings.length === 1) return readings[0];
 
@@ -84,7 +92,7 @@ async function readingOf(selection: Selection, layouts: Layouts, space: Space, d
       : "Check lattice.size and model.spin, or state data.axes.";
   throw unreadable(
     where,
-    `the shape ${shapeText(spins)} does not hold whole samples of ${siteCount(space.lattice)} sites (${space.lattice.size.join(" × ")} cells) with ${tiers[0].join(" or ")} numbers each. ${mend}`,
+    `the shape ${shapeText(spins)} does not hold whole samples of ${siteCount(space.lattice)} sites (${space.lattice.size.join(" × ")} cells) with ${counts.filter((count) => count <= space.dimension).join(" or ")} numbers each. ${mend}`,
   );
 }
 

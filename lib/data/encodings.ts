@@ -18,12 +18,12 @@ const TURNS = { radians: 2 * Math.PI, degrees: 360, turns: 1, "half-turns": 2 };
 export const ANGLE_MENDS =
   'State their unit in [data]: encoding = "radians", "degrees", "turns" or "half-turns", or clock = q for q states.';
 
-/** How many numbers may stand for one spin. The second list counts if none of the first fits: XY or Ising spins in space. */
+/** How many numbers may stand for one spin. XY and Ising spins can be vectors of space too. */
 export function componentCounts(
   { dimension, vectors }: Space,
   data: Data,
   named?: "vectors" | "angles",
-): number[][] {
+): number[] {
   const kind = data.clock
     ? "angles"
     : data.encoding
@@ -31,9 +31,10 @@ export function componentCounts(
         ? "vectors"
         : "angles"
       : named;
-  if (data.outcomes) return [[1]];
-  if (kind === "vectors" || vectors > 1 || dimension === 1) return [[dimension], [3]];
-  return kind ? [[dimension - 1]] : [[dimension, dimension - 1], [3]];
+  if (data.outcomes) return [1];
+  const asVectors = [...new Set([dimension, 3])];
+  if (kind === "vectors" || vectors > 1 || dimension === 1) return asVectors;
+  return kind ? [dimension - 1] : [...asVectors, dimension - 1];
 }
 
 export const areAngles = ({ dimension }: Space, data: Data, components: number): boolean =>

@@ -1,5 +1,5 @@
 /** A magnet that fills only part of its box. */
-import { range } from "../core/numbers.ts";
+import { product, range } from "../core/numbers.ts";
 import { cellsOf, siteAt, siteCount } from "../lattice/lattice.ts";
 import type { Space } from "../study/space.ts";
 import { gather, unreadable } from "./container.ts";
@@ -11,6 +11,12 @@ export interface Shape {
   space: Space;
   /** From samples of the first to those of the second. */
   cropped(spins: Float32Array): Float32Array;
+}
+
+/** The next length, at most half as much again, that the most short periods divide. */
+function commensurate(length: number): number {
+  const period = [12, 6, 2, 1].find((own) => own === 1 || 2 * own <= length)!;
+  return Math.ceil(length / period) * period;
 }
 
 export function shapeOf(where: string, space: Space, empty: number[]): Shape {
@@ -25,8 +31,14 @@ export function shapeOf(where: string, space: Space, empty: number[]): Shape {
   const [low, high] = [Math.min, Math.max].map((end) =>
     lattice.size.map((_, axis) => filled.reduce((top, cell) => end(top, cell[axis]), filled[0][axis])),
   );
-  const size = high.map((x, axis) => x - low[axis] + 1);
-  const sites = cellsOf(size).flatMap((cell) => lattice.basis.map((_, b) => siteAt(lattice, cell, low, b)));
+  const extent = high.map((x, axis) => x - low[axis] + 1);
+  // The side lobes of a shape can outdo a peak that falls between the wave vectors of the grid.
+  const size = filled.length === product(extent) ? extent : extent.map(commensurate);
+  const sites = cellsOf(size).flatMap((cell) =>
+    lattice.basis.map((_, b) =>
+      cell.every((x, axis) => x < extent[axis]) ? siteAt(lattice, cell, low, b) : empty[0],
+    ),
+  );
   const left = range(sites.length).filter((site) => isEmpty.has(sites[site]));
   const places = new Uint32Array(sites.length * dimension).map(
     (_, k) => sites[Math.floor(k / dimension)] * dimension + (k % dimension),

@@ -82,8 +82,7 @@ class Measure {
     const { mean, error } = m.estimate(Array.from(after, (x, s) => x - before[s]));
     // A mean over pairs of samples has twice the error of one over samples. Rounding is no evidence.
     if (Math.abs(mean) <= Math.max(2 * CLEAR * error, 1e-4 * Math.abs(m.mean(before)))) return 0;
-    const spread = 2 * m.variance(await this.chance(first.length));
-    return Math.abs(mean) > CLEAR * Math.sqrt(4 * error ** 2 + spread) ? mean : 0;
+    return Math.abs(mean) > CLEAR * Math.sqrt(2 * m.variance(await this.chance(first.length))) ? mean : 0;
   }
 }
 
@@ -125,10 +124,14 @@ function byEnergy({ context, space, model }: Trial, { spins, parameters }: Witne
 }
 
 /**
- * Without couplings, equivalent bonds may truly differ. So a rival counts only if it makes them equal without
- * making them idle, or if it alone shows a constraint on the loops of spins that have no pair correlations.
+ * Without couplings, equivalent bonds may truly differ. So by the `bonds` a rival counts only if it makes them
+ * equal without making them idle. By the `loops` it counts if it alone shows a constraint where pairs show nothing.
  */
-function byNeighbours({ space }: Trial, { spins }: Witness, neighbourhood: Neighbourhood): Vote {
+function byNeighbours(
+  { space }: Trial,
+  { spins }: Witness,
+  neighbourhood: Neighbourhood,
+): Record<"bonds" | "loops", Vote> {
   const known = new Map<Uint32Array, ReturnType<Neighbourhood["of"]>>();
   const of = (sources: Uint32Array): ReturnType<Neighbourhood["of"]> =>
     known.get(sources) ??
@@ -138,18 +141,19 @@ function byNeighbours({ space }: Trial, { spins }: Witness, neighbourhood: Neigh
   const [bonds, asymmetry, loops] = (["bonds", "asymmetry", "loops"] as const).map(
     (kind) => new Measure(async (sources) => of(sources)[kind]),
   );
-  return async (first, rival) => {
-    const [evened, closed] = [-(await asymmetry.gain(first, rival)), await loops.gain(first, rival)];
-    const [before, after] = [await bonds.mean(first), await bonds.mean(rival)];
-    if (closed !== 0 && Math.max(before, after) < Math.abs(closed) / 100)
-      return { vote: closed < 0 ? -1 : Number(closed > (await loops.mean(first))), gain: closed };
-    return {
-      vote:
-        evened < 0
-          ? -1
-          : Number(evened > 0 && evened > 0.9 * (await asymmetry.mean(first)) && after > before / 4),
-      gain: evened,
-    };
+  return {
+    async bonds(first, rival) {
+      const gain = -(await asymmetry.gain(first, rival));
+      const isEven =
+        gain > 0.9 * (await asymmetry.mean(first)) &&
+        (await bonds.mean(rival)) > (await bonds.mean(first)) / 4;
+      return { vote: gain > 0 ? Number(isEven) : Math.sign(gain), gain };
+    },
+    async loops(first, rival) {
+      const gain = await loops.gain(first, rival);
+      const isAlone = Math.max(await bonds.mean(first), await bonds.mean(rival)) < Math.abs(gain) / 100;
+      return { vote: isAlone && (gain < 0 || gain > (await loops.mean(first))) ? Math.sign(gain) : 0, gain };
+    },
   };
 }
 
@@ -159,6 +163,7 @@ async function elect(
   [first, ...rivals]: Reading[],
   sourcesOf: (reading: Reading) => Uint32Array,
 ): Promise<{ winner: Reading; standing: Reading[] }> {
+  if (votes.length === 0) return { winner: first, standing: [first, ...rivals] };
   const [own, standing] = [sourcesOf(first), [first]];
   let [winner, most] = [first, 0];
   for (const rival of rivals) {
@@ -201,23 +206,39 @@ export async function betterReading(
   );
 
   const open = grouped.winner === reading ? grouped.standing : [grouped.winner];
-  const orders = open.flatMap((first) => groupings[firsts.indexOf(first)]);
-  const rivals = m.transpose(orders.map((order) => layouts.mirrored(order))).flat();
+  const imagesOf = (some: Reading[]): Reading[] =>
+    m
+      .transpose(
+        some.flatMap((first) => groupings[firsts.indexOf(first)]).map((order) => layouts.mirrored(order)),
+      )
+      .flat();
   const energies =
     model.exchange.length > 0 && space.vectors === 1
       ? witnesses.flatMap((witness) => byEnergy(trial, witness) ?? [])
       : [];
-  const neighbourhood = energies.length > 0 ? undefined : new Neighbourhood(space);
-  const votes = neighbourhood
-    ? witnesses.map((witness) => byNeighbours(trial, witness, neighbourhood))
-    : energies;
-  const { winner } = await elect(votes, rivals, sourcesOf);
+  let winner: Reading;
+  if (energies.length > 0) ({ winner } = await elect(energies, imagesOf(open), sourcesOf));
+  else {
+    const neighbourhood = new Neighbourhood(space);
+    const votes = witnesses.map((witness) => byNeighbours(trial, witness, neighbourhood));
+    ({ winner } = await elect(
+      space.dimension === 1 ? votes.map(({ loops }) => loops) : [],
+      imagesOf(open),
+      sourcesOf,
+    ));
+    if (winner === open[0])
+      ({ winner } = await elect(
+        votes.map(({ bonds }) => bonds),
+        imagesOf([winner]),
+        sourcesOf,
+      ));
+  }
   if (winner === reading) return undefined;
   const evidence =
     grouped.winner !== reading
       ? "their correlations are more invariant under translations"
-      : neighbourhood
-        ? "their correlations have the symmetry of the lattice"
-        : "their energy under [model] is lower";
+      : energies.length > 0
+        ? "their energy under [model] is lower"
+        : "the correlations of their neighbours suit the lattice better";
   return { reading: winner, evidence };
 }

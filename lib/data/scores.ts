@@ -49,23 +49,45 @@ function removeMeans(values: Float32Array, classes: Uint32Array, perSite: number
   }
 }
 
-/** A crystal holds at least this share of the spins' variance, and repeats if it keeps this much of its correlation. */
-const [CRYSTAL, REPEATS] = [0.2, 0.9];
+/** The root mean square of ⟨S_i·S_j⟩ over all pairs of different sites, from the overlaps of some samples. */
+function longRange(values: Float32Array, sites: number, perSite: number): number {
+  const [width, pairs] = [sites * perSite, Math.min(16, values.length / (sites * perSite) - 1)];
+  let total = 0;
+  for (let first = 0; first < pairs * width; first += width)
+    for (const [a, b] of m.combinations([m.range(perSite), m.range(perSite)])) {
+      let overlap = 0;
+      for (let k = first; k < first + width; k += perSite) {
+        const term = values[k + a] * values[k + width + b];
+        overlap += term;
+        total -= term ** 2;
+      }
+      total += overlap ** 2;
+    }
+  return Math.sqrt(Math.max(0, total / pairs)) / sites;
+}
 
 /**
- * Takes out of the fields their mean and, if they repeat along every axis, the pattern that does. A crystal
+ * A crystal holds at least the first share of the spins' variance, and repeats if it keeps the second of its
+ * correlation. That of all its pairs is at least the third, since a few components share it.
+ */
+const [CRYSTAL, REPEATS, SPREAD] = [0.1, 0.9, 0.4];
+
+/**
+ * Takes out of the fields their mean and, if they repeat along the slowest axis, the pattern that does. A crystal
  * that stays put is not invariant under translations, and is no sign of a wrong numbering.
  */
 export function removeCrystal(lattice: Lattice, values: Float32Array, perSite: number): void {
   const width = siteCount(lattice) * perSite;
   removeMeans(values, new Uint32Array(siteCount(lattice)), perSite);
+  const ordered = longRange(values, siteCount(lattice), perSite) / SPREAD;
   const periods = lattice.size.map((length, axis) => {
     const stride = m.product(lattice.size.slice(0, axis)) * lattice.basis.length * perSite;
     const overlap = (shift: number): number => {
       let total = 0;
-      for (let k = 0, ring = stride * length; k < Math.min(values.length, 8 * width); k++)
+      const count = Math.min(values.length, 8 * width);
+      for (let k = 0, ring = stride * length; k < count; k++)
         total += values[k] * values[k - (k % ring) + ((k + shift * stride) % ring)];
-      return total;
+      return (total * perSite) / count;
     };
     const divisors = m.range(length).filter((period) => period > 0 && length % period === 0);
     const overlaps = divisors.map(overlap);
@@ -75,12 +97,13 @@ export function removeCrystal(lattice: Lattice, values: Float32Array, perSite: n
     );
     return length <= 2
       ? length
-      : far > CRYSTAL * overlap(0)
+      : far > CRYSTAL * overlap(0) && far < ordered
         ? divisors.find((_, k) => overlaps[k] >= REPEATS * far)
         : undefined;
   });
-  if (periods.every((period) => period !== undefined))
-    removeMeans(values, sitesWithin(lattice, periods), perSite);
+  if (periods[lattice.size.findLastIndex((length) => length > 2)] === undefined) return;
+  const cell = periods.map((period, axis) => period ?? lattice.size[axis]);
+  removeMeans(values, sitesWithin(lattice, cell), perSite);
 }
 
 /** The norm of the part of ⟨S_i·S_j⟩ that is invariant under translations. */

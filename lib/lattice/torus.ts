@@ -128,16 +128,17 @@ export class Torus {
     );
   }
 
-  /** |⟨e^(2πi k·R)⟩|² over the spins: the share of a Bragg peak that the magnet's shape repeats at a distance k of the grid. */
+  /** |⟨e^(2πi k·R)⟩|² over the sites that hold a spin. */
   formFactor(k: number[]): number {
-    const { empty = [] } = this.#lattice;
-    return m.memo(this.#formFactors, String(this.indexOf(k)), () => {
-      // The sum over all sites vanishes.
-      const angles = empty.map((site) => 2 * Math.PI * m.dot(k, this.#positions.subarray(3 * site)));
-      return (
-        (m.sum(angles.map(Math.cos)) ** 2 + m.sum(angles.map(Math.sin)) ** 2) /
-        (this.#sites.length - empty.length) ** 2
-      );
+    return m.memo(this.#formFactors, k.map((x) => x.toFixed(9)).join(), () => {
+      let [real, imaginary] = [0, 0];
+      for (let site = 0; site < this.#sites.length; site++) {
+        if (isEmpty(this.#lattice, site)) continue;
+        const angle = 2 * Math.PI * m.dot(k, this.#positions.subarray(3 * site));
+        real += Math.cos(angle);
+        imaginary += Math.sin(angle);
+      }
+      return (real ** 2 + imaginary ** 2) / (this.filling * this.#sites.length) ** 2;
     });
   }
 

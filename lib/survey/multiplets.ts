@@ -5,10 +5,10 @@
 import { eigenpairs, overlaps, projectorOn, vectorsOf } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
-import type { Torus } from "../lattice/torus.ts";
 import type { Action, Carrier, Element } from "./action.ts";
 import { DIRECTIONS, lorentzian, type Profile, type Reach, reachOf } from "./correlation.ts";
 import { BRAGG, isSteady, LACKING } from "./criteria.ts";
+import { ownArms, removeShape, summits } from "./shape.ts";
 import type { Spectrum } from "./spectrum.ts";
 import { armsOf, type Candidate, isPinned, littleGroup, luckOf, opposite } from "./waves.ts";
 
@@ -101,18 +101,6 @@ export async function eigenspaces(
     .map((same) => ({ power: (2 * same[0].value) / amplitudes.length, basis: vectorsOf(same) }));
 }
 
-/** Takes from each sample's flanks what the magnet's shape repeats of its peak. At q = 0 the transform has done so. */
-function removeShape(torus: Torus, lists: number[][][], power: Float64Array): void {
-  for (const [s, [peak, ...flanks]] of lists.entries()) {
-    const first = s * (flanks.length + 1);
-    for (const [k, q] of flanks.entries()) {
-      const share = torus.formFactor(q.map((x, axis) => x - peak[axis]));
-      const repeated = peak.some(Boolean) ? share * power[first] : 0;
-      if (share < 1 - 1e-9) power[first + k + 1] = (power[first + k + 1] - repeated) / (1 - share);
-    }
-  }
-}
-
 /** The representations at a wave whose peak is higher than random spins'. */
 export async function multipletsOf(
   context: Context,
@@ -122,11 +110,19 @@ export async function multipletsOf(
   const { action, torus, folds } = spectrum;
   const { peaks, members } = candidate;
   const [carrierAt, profiles] = [carriersOf(spectrum, candidate), new Map<string, number[][]>()];
-  const lists = peaks.map((peak) =>
+  let lists = peaks.map((peak) =>
     m.memo(profiles, String(peak), () =>
       [peak, ...flanksOf(spectrum, peak)].map((index) => torus.wave(index)),
     ),
   );
+  if (torus.filling < 1) {
+    const tops = await summits(
+      context,
+      spectrum,
+      lists.map(([peak]) => [peak]),
+    );
+    lists = lists.map((list, s) => list.map((q) => q.map((x, k) => x + tops[s][0][k] - list[0][k])));
+  }
   const raw = await spectrum.amplitudes(context, lists);
   // By sample, place in the profile, and copy.
   const carried = raw.map((own, s) => {
@@ -182,11 +178,12 @@ export async function statesOf(
 ): Promise<Arm[][]> {
   const { spectrum, candidate, basis } = multiplet;
   const { action, torus, power } = spectrum;
-  const arms = samples.map((s) =>
+  let arms = samples.map((s) =>
     armsOf(torus, power.samples[s], candidate.members).map((index) =>
       truePeak(spectrum, candidate, s, index),
     ),
   );
+  if (torus.filling < 1 && !isPinned(candidate.wave)) arms = await summits(context, spectrum, arms, samples);
   const carrierAt = carriersOf(spectrum, candidate);
   const projected = (vector: Float64Array): Float64Array => {
     const part = new Float64Array(vector.length);
@@ -194,7 +191,7 @@ export async function statesOf(
       for (let k = 0, overlap = m.dot(pattern, vector); k < part.length; k++) part[k] += overlap * pattern[k];
     return part;
   };
-  return (await spectrum.amplitudes(context, arms, samples)).map((amplitudes, s) =>
+  const states = (await spectrum.amplitudes(context, arms, samples)).map((amplitudes, s) =>
     amplitudes
       .map((amplitude, k) => {
         const { forth, back } = carrierAt(arms[s][k]);
@@ -203,4 +200,5 @@ export async function statesOf(
       })
       .toSorted((a, b) => m.norm(b.amplitude) - m.norm(a.amplitude)),
   );
+  return torus.filling < 1 ? states.map((own) => ownArms(torus, own)) : states;
 }

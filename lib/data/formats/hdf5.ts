@@ -19,30 +19,39 @@ hdf5.activate_throwing_error_handler();
 const BUILT_IN_FILTERS = 6;
 const [INTEGER, FLOAT, STRING, BITFIELD, ENUM] = [0, 1, 3, 4, 8];
 
-/** A number within an element. h5wasm hands all over with the low byte first, except enumerations. */
+/** A number within an element. */
 interface Field {
   offset: number;
   type: NumberType;
 }
 
 /** The numbers of one element, which may be a compound or an array. Nothing if it holds anything else. */
-function fieldsOf(
+function leavesOf(
   { type: kind, size, signed, littleEndian, compound_type, array_type }: Metadata,
   offset = 0,
 ): Field[] | undefined {
   const parts =
-    compound_type?.members.map((member) => fieldsOf(member, offset + member.offset)) ??
+    compound_type?.members.map((member) => leavesOf(member, offset + member.offset)) ??
     (array_type &&
-      range(array_type.total_size).map((k) => fieldsOf(array_type, offset + k * array_type.size)));
+      range(array_type.total_size).map((k) => leavesOf(array_type, offset + k * array_type.size)));
   if (parts) return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
   const type = {
     kind: kind === FLOAT ? "f" : signed && kind !== BITFIELD ? "i" : "u",
     size,
-    bigEndian: kind === ENUM && !littleEndian && size > 1,
+    bigEndian: !littleEndian,
   };
-  return [INTEGER, FLOAT, BITFIELD, ENUM].includes(kind) && isSupported(type)
+  return [INTEGER, FLOAT, BITFIELD, ENUM].includes(kind) && isSupported({ ...type, bigEndian: false })
     ? [{ offset, type }]
     : undefined;
+}
+
+/** h5wasm turns big-endian numbers around, unless they are enumerations or share an element with others. */
+function fieldsOf(metadata: Metadata): Field[] | undefined {
+  const leaves = leavesOf(metadata);
+  const isTurned = metadata.type !== ENUM && leaves?.every(({ type }) => type.bigEndian);
+  return isTurned
+    ? leaves!.map(({ offset, type }) => ({ offset, type: { ...type, bigEndian: false } }))
+    : leaves;
 }
 
 /** Some fields of the elements that `fill` writes to an address. h5wasm's own conversion knows few types. */
@@ -56,12 +65,15 @@ function valuesOf(
   const pointer = hdf5._malloc(count * size);
   try {
     if (!pointer) throw new Error("out of memory");
-    // Its attempt to turn those around fails, and must be let pass.
+    // Its attempt to turn an enumeration around fails, and must be let pass.
     if (fields[0].type.bigEndian) hdf5.deactivate_throwing_error_handler();
     if (Number(fill(BigInt(pointer))) < 0) throw new Error("the read failed");
     const [bytes, [{ type }]] = [hdf5.HEAPU8.subarray(pointer, pointer + count * size), fields];
     const isPacked = fields.every(
-      (field, k) => field.offset === k * type.size && field.type.kind === type.kind,
+      (field, k) =>
+        field.offset === k * type.size &&
+        field.type.kind === type.kind &&
+        field.type.bigEndian === type.bigEndian,
     );
     if (isPacked && size === fields.length * type.size) {
       const copy = Buffer.from(spare(bytes.length), 0, bytes.length);
