@@ -206,6 +206,7 @@ test("stated layouts read back, and others do, are refused with a mend, or are s
     seed: Number(process.env.SEED ?? 15),
     numRuns: Number(process.env.RUNS ?? 120),
     endOnFailure: true,
+    includeErrorInReport: true,
   });
   t.true(
     Object.values(outcomes).every((count) => count > 0),

@@ -73,7 +73,7 @@ export const siteOrderChecks: Checks = {
       const points = await simulate({ ...study, sampling: { ...study.sampling, samples: SAMPLES } });
       const { size, basis } = spaceOf(study).lattice;
       // With the sublattice slowest, or on a lattice whose sides differ with x slowest.
-      const wrong = basis.length > 1 ? [3, 0, 1, 2] : new Set(size).size > 1 ? [2, 1, 0, 3] : undefined;
+      const wrong = basis.length > 1 ? [3, 0, 1, 2] : size[0] !== size.at(-1) ? [2, 1, 0, 3] : undefined;
       for (const model of [study.model, { spin: study.model.spin, exchange: [] }]) {
         const what = `     ${file}${model === study.model ? "" : ", without couplings"}`;
         const alarm = await verdict({ ...study, model }, points, [0, 1, 2, 3]);

@@ -159,7 +159,7 @@ export function decoderOf(
     if (uneven)
       refuse(
         uneven.spin,
-        `this spin has the length ${uneven.length.toPrecision(3)} and another has ${uneven.longest.toPrecision(3)}, so the numbers may be other ones or in another order. Check data.spins. If the lengths do differ, state data.axes.`,
+        `this spin has the length ${uneven.length.toPrecision(3)} and another has ${uneven.longest.toPrecision(3)}, so the numbers may be other ones or in another order. Check data.spins against \`tksvm status FILE\`. If the lengths do differ, state data.axes.`,
       );
     const spins =
       components < dimension

@@ -82,7 +82,8 @@ async function columnsIn(table: Table): Promise<Contents> {
       named: [],
     };
   }
-  const [found, edges] = [await siteColumns(table), await edgeColumns(table)];
+  const found = await siteColumns(table);
+  const edges = found ? [] : await edgeColumns(table);
   const spins = found?.spins ?? range(columns.length).filter((k) => !edges.includes(k));
   const lines = [
     ...(found ? [`spins = ${written(fromOne(spins))}`] : []),

@@ -13,10 +13,10 @@ import type { Parameters } from "../study/expression.ts";
 import type { Study } from "../study/schema.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
 import { isOfSites, type Layouts, type Reading } from "./axes.ts";
-import { fieldsOf, invariance, Neighbourhood, removeCrystal, renumbered } from "./scores.ts";
+import { fieldsOf, invariance, Neighbourhood, renumbered, withoutCrystal } from "./scores.ts";
 
-/** Many orders are tried on many points, so a difference counts from this many errors. */
-const CLEAR = 5;
+/** Many orders are tried on many points, so a difference is clear only from the first number of errors. */
+const [CLEAR, LEANING] = [5, 1.5];
 /** Samples that repeat one pattern have no spread. That of so many random numberings stands in for it. */
 const SHUFFLES = 6;
 /** The points that are asked, and about the numbers of each. */
@@ -77,27 +77,39 @@ class Measure {
   }
 
   /** By how much `rival` exceeds `first`, or 0 if that is not clear. */
-  async gain(first: Uint32Array, rival: Uint32Array): Promise<number> {
+  async gain(first: Uint32Array, rival: Uint32Array, errors = CLEAR): Promise<number> {
     const [before, after] = [await this.#of(first), await this.#of(rival)];
     const { mean, error } = m.estimate(Array.from(after, (x, s) => x - before[s]));
     // A mean over pairs of samples has twice the error of one over samples. Rounding is no evidence.
-    if (Math.abs(mean) <= Math.max(2 * CLEAR * error, 1e-4 * Math.abs(m.mean(before)))) return 0;
-    return Math.abs(mean) > CLEAR * Math.sqrt(2 * m.variance(await this.chance(first.length))) ? mean : 0;
+    if (Math.abs(mean) <= Math.max(2 * errors * error, 1e-4 * Math.abs(m.mean(before)))) return 0;
+    return Math.abs(mean) > errors * Math.sqrt(2 * m.variance(await this.chance(first.length))) ? mean : 0;
   }
 }
 
-function byInvariance({ context, space }: Trial, { spins }: Witness): Vote {
+/**
+ * Weak correlations are lost among all pairs. Their nearness then decides, if all pairs at least lean the same way.
+ * A crystal that stays put is not invariant even in the true order, so only what is left without it can count for a rival.
+ */
+function byInvariance({ context, space }: Trial, { spins }: Witness, neighbourhood: Neighbourhood): Vote {
   const { values, perSite } = fieldsOf(space, spins);
-  removeCrystal(space.lattice, values, perSite);
-  const measure = new Measure((sources) =>
-    invariance(context, space.lattice, renumbered(values, sources, perSite), perSite),
+  const rest = withoutCrystal(space.lattice, values, perSite);
+  const [all, left] = [values, rest ?? values].map(
+    (own) =>
+      new Measure((sources) =>
+        invariance(context, space.lattice, renumbered(own, sources, perSite), perSite),
+      ),
+  );
+  const near = new Measure(
+    async (sources) => neighbourhood.of(renumbered(rest ?? values, sources, perSite), perSite).bonds,
   );
   return async (first, rival) => {
-    const gain = await measure.gain(first, rival);
-    return {
-      vote: Math.sign(gain),
-      gain: gain && gain / Math.max(await measure.mean(first), await measure.mean(rival)),
-    };
+    const [lean, isClear] = [await all.gain(first, rival, LEANING), (await all.gain(first, rival)) !== 0];
+    const counts =
+      lean !== 0 && ((isClear && (!rest || lean < 0)) || lean * (await near.gain(first, rival)) > 0);
+    const measure = !counts && rest && (await left.gain(first, rival)) > 0 ? left : counts && all;
+    if (!measure) return { vote: 0, gain: 0 };
+    const [before, after] = [await measure.mean(first), await measure.mean(rival)];
+    return { vote: Math.sign(after - before), gain: (after - before) / Math.max(before, after) };
   };
 }
 
@@ -132,12 +144,11 @@ function byNeighbours(
   { spins }: Witness,
   neighbourhood: Neighbourhood,
 ): Record<"bonds" | "loops", Vote> {
+  const perSite = space.dimension * space.vectors;
   const known = new Map<Uint32Array, ReturnType<Neighbourhood["of"]>>();
   const of = (sources: Uint32Array): ReturnType<Neighbourhood["of"]> =>
     known.get(sources) ??
-    known
-      .set(sources, neighbourhood.of(renumbered(spins, sources, space.dimension * space.vectors)))
-      .get(sources)!;
+    known.set(sources, neighbourhood.of(renumbered(spins, sources, perSite), perSite)).get(sources)!;
   const [bonds, asymmetry, loops] = (["bonds", "asymmetry", "loops"] as const).map(
     (kind) => new Measure(async (sources) => of(sources)[kind]),
   );
@@ -198,9 +209,9 @@ export async function betterReading(
   const groupingOf = ({ placed }: Reading): string =>
     placed.flatMap(({ axis, size }) => (isOfSites(axis) ? [axis === "sublattice" ? axis : size] : [])).join();
   const groupings = m.groupBy(layouts.reordered(reading), groupingOf);
-  const firsts = groupings.map(([first]) => first);
+  const [firsts, neighbourhood] = [groupings.map(([first]) => first), new Neighbourhood(space)];
   const grouped = await elect(
-    firsts.length > 1 ? witnesses.map((witness) => byInvariance(trial, witness)) : [],
+    firsts.length > 1 ? witnesses.map((witness) => byInvariance(trial, witness, neighbourhood)) : [],
     firsts,
     sourcesOf,
   );
@@ -219,7 +230,6 @@ export async function betterReading(
   let winner: Reading;
   if (energies.length > 0) ({ winner } = await elect(energies, imagesOf(open), sourcesOf));
   else {
-    const neighbourhood = new Neighbourhood(space);
     const votes = witnesses.map((witness) => byNeighbours(trial, witness, neighbourhood));
     ({ winner } = await elect(
       space.dimension === 1 ? votes.map(({ loops }) => loops) : [],

@@ -5,7 +5,7 @@ import { type Lattice, periodicCell, shellBonds, siteCount, sitesWithin } from "
 import { placeClusters } from "../lattice/clusters.ts";
 import { latticeOperations } from "../lattice/operations.ts";
 import { BondGraph, orbitsOf, type Unit } from "../lattice/units.ts";
-import { sampleWidth, type Space } from "../study/space.ts";
+import type { Space } from "../study/space.ts";
 import { gather } from "./container.ts";
 
 /** The samples with the spin of `sources[k]` on site k. */
@@ -16,25 +16,25 @@ export function renumbered(spins: Float32Array, sources: Uint32Array, perSite: n
   return gather(new Float32Array(spins.length), spins, places, places.length);
 }
 
-/** Each site's spin and its square, which shows nematic correlations. */
+/** Each site's spin and its square, which shows nematic correlations, less their means over the sample. */
 export function fieldsOf(
-  { dimension, vectors }: Space,
+  { lattice, dimension, vectors }: Space,
   spins: Float32Array,
 ): { values: Float32Array; perSite: number } {
-  if (dimension === 1 || vectors > 1) return { values: spins.slice(), perSite: dimension * vectors };
-  const perSite = dimension + (dimension * (dimension + 1)) / 2;
-  const values = new Float32Array((spins.length / dimension) * perSite);
+  const isSquared = dimension > 1 && vectors === 1;
+  const perSite = dimension * vectors + (isSquared ? (dimension * (dimension + 1)) / 2 : 0);
+  const values = new Float32Array((spins.length / dimension / vectors) * perSite);
   for (let start = 0, k = 0; start < spins.length; start += dimension)
     for (let a = 0; a < dimension; a++) {
       values[k++] = spins[start + a];
-      for (let b = 0; b <= a; b++)
+      for (let b = 0; isSquared && b <= a; b++)
         values[k++] = spins[start + a] * spins[start + b] * (a === b ? 1 : Math.SQRT2);
     }
-  return { values, perSite };
+  return { values: withoutMeans(values, new Uint32Array(siteCount(lattice)), perSite), perSite };
 }
 
 /** From each of the samples, the mean over each of the `classes` of sites is taken, in place. */
-function removeMeans(values: Float32Array, classes: Uint32Array, perSite: number): void {
+function withoutMeans(values: Float32Array, classes: Uint32Array, perSite: number): Float32Array {
   const count = classes.reduce((most, own) => Math.max(most, own + 1), 0);
   const sizes = new Float64Array(count);
   for (const own of classes) sizes[own]++;
@@ -47,6 +47,7 @@ function removeMeans(values: Float32Array, classes: Uint32Array, perSite: number
           else values[k] -= means[classes[site] * perSite + a];
         }
   }
+  return values;
 }
 
 /** The root mean square of ⟨S_i·S_j⟩ over all pairs of different sites, from the overlaps of some samples. */
@@ -67,19 +68,20 @@ function longRange(values: Float32Array, sites: number, perSite: number): number
 }
 
 /**
- * A crystal holds at least the first share of the spins' variance, and repeats if it keeps the second of its
- * correlation. That of all its pairs is at least the third, since a few components share it.
+ * Short-range order gives Σ_j c_ij² up to the first, in units of c_ii². A crystal repeats if it keeps the second share of
+ * its correlation. Over all pairs that is at least the third share, since a few components divide it.
  */
-const [CRYSTAL, REPEATS, SPREAD] = [0.1, 0.9, 0.4];
+const [SHORT_RANGE, REPEATS, SPREAD] = [3, 0.9, 0.4];
 
-/**
- * Takes out of the fields their mean and, if they repeat along the slowest axis, the pattern that does. A crystal
- * that stays put is not invariant under translations, and is no sign of a wrong numbering.
- */
-export function removeCrystal(lattice: Lattice, values: Float32Array, perSite: number): void {
+/** The fields less the pattern that repeats along the slowest axis, or nothing if there is none. */
+export function withoutCrystal(
+  lattice: Lattice,
+  values: Float32Array,
+  perSite: number,
+): Float32Array | undefined {
   const width = siteCount(lattice) * perSite;
-  removeMeans(values, new Uint32Array(siteCount(lattice)), perSite);
-  const ordered = longRange(values, siteCount(lattice), perSite) / SPREAD;
+  const [typical, own] = [longRange(values, siteCount(lattice), perSite), m.variance(values) * perSite];
+  if (siteCount(lattice) * typical ** 2 < SHORT_RANGE * own ** 2) return undefined;
   const periods = lattice.size.map((length, axis) => {
     const stride = m.product(lattice.size.slice(0, axis)) * lattice.basis.length * perSite;
     const overlap = (shift: number): number => {
@@ -97,13 +99,13 @@ export function removeCrystal(lattice: Lattice, values: Float32Array, perSite: n
     );
     return length <= 2
       ? length
-      : far > CRYSTAL * overlap(0) && far < ordered
+      : far > typical / 2 && SPREAD * far < typical
         ? divisors.find((_, k) => overlaps[k] >= REPEATS * far)
         : undefined;
   });
-  if (periods[lattice.size.findLastIndex((length) => length > 2)] === undefined) return;
+  if (periods[lattice.size.findLastIndex((length) => length > 2)] === undefined) return undefined;
   const cell = periods.map((period, axis) => period ?? lattice.size[axis]);
-  removeMeans(values, sitesWithin(lattice, cell), perSite);
+  return withoutMeans(values.slice(), sitesWithin(lattice, cell), perSite);
 }
 
 /** The norm of the part of ⟨S_i·S_j⟩ that is invariant under translations. */
@@ -115,8 +117,13 @@ export const invariance = (
 ): Promise<m.Vector> => workers.invariantCorrelation(size, basis.length, perSite, values);
 
 /** The mean of S_i·S_j over the copies of a bond, or of the product of Ising spins over those of a loop. */
-function meansOn(space: Space, copies: Uint32Array, length: number, spins: Float32Array): number[] {
-  const [width, perSite] = [sampleWidth(space), space.dimension * space.vectors];
+function meansOn(
+  copies: Uint32Array,
+  length: number,
+  spins: Float32Array,
+  width: number,
+  perSite: number,
+): number[] {
   return m.range(spins.length / width).map((sample) => {
     let total = 0;
     for (let copy = 0; copy < copies.length; copy += length)
@@ -139,7 +146,7 @@ function squares(series: number[][], count: number): number[] {
 
 /** The correlations on the nearest bonds and on the smallest loops. */
 export class Neighbourhood {
-  readonly #space: Space;
+  readonly #sites: number;
   /** The copies of each bond, by class of equivalent ones, and of each loop with its length. */
   readonly #bonds: Uint32Array[][];
   readonly #loops: [Uint32Array, number][];
@@ -156,7 +163,7 @@ export class Neighbourhood {
     const copiesOf = (unit: Unit): Uint32Array => Uint32Array.from(placeClusters(lattice, unit, true).flat());
     const fits = (unit: Unit): boolean =>
       lattice.size.every((cells, axis) => unit.every((site) => 2 * Math.abs(site[axis]) < cells));
-    this.#space = space;
+    this.#sites = siteCount(lattice);
     this.#bonds = orbitsOf(graph.bonds(), operations).map((same) => same.filter(fits).map(copiesOf));
     this.#loops = (space.dimension === 1 ? graph.loops().filter(fits) : []).map((loop) => [
       copiesOf(loop),
@@ -165,13 +172,14 @@ export class Neighbourhood {
   }
 
   /** The squared correlation on the bonds, the part of that by which equivalent bonds differ, and that on the loops. */
-  of(spins: Float32Array): Record<"bonds" | "asymmetry" | "loops", number[]> {
-    const count = spins.length / sampleWidth(this.#space);
-    const bonds = this.#bonds.map((same) => same.map((copies) => meansOn(this.#space, copies, 2, spins)));
+  of(spins: Float32Array, perSite: number): Record<"bonds" | "asymmetry" | "loops", number[]> {
+    const width = this.#sites * perSite;
+    const count = spins.length / width;
+    const bonds = this.#bonds.map((same) => same.map((copies) => meansOn(copies, 2, spins, width, perSite)));
     const apart = bonds.flatMap((same) =>
       same.map((means) => means.map((x, s) => x - m.mean(same.map((other) => other[s])))),
     );
-    const loops = this.#loops.map(([copies, length]) => meansOn(this.#space, copies, length, spins));
+    const loops = this.#loops.map(([copies, length]) => meansOn(copies, length, spins, width, perSite));
     return {
       bonds: squares(bonds.flat(), count),
       asymmetry: squares(apart, count),

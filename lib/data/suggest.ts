@@ -76,11 +76,14 @@ export async function siteColumns(
     (last > 0 && ((isLevels(last) && !others.every(isLevels)) || (!isWhole(last) && others.every(isWhole)))
       ? [last]
       : undefined);
-  if (!spins || spins.length === columns.length) return undefined;
+  if (!spins) return undefined;
+  // A row with more than one spin is a whole sample.
+  const before = range(spins[0]);
+  const isSpin = (k: number): boolean => isLevels(k) && distinct([k]) > 1;
+  if (spins.length > 1 ? isVector(spins.map((k) => k - spins.length)) : before.filter(isSpin).length > 1)
+    return undefined;
   // What tells the site changes from row to row, and a site's number is needless beside its position.
-  const moving = range(spins[0]).filter((k) =>
-    columns[k].slice(0, 4096).some((x, row, all) => x < all[row - 1]),
-  );
+  const moving = before.filter((k) => columns[k].slice(0, 4096).some((x, row, all) => x < all[row - 1]));
   const positions = moving.filter(
     (k) => moving.length === 1 || !isWhole(k) || distinct([k]) < distinct(moving),
   );
@@ -90,17 +93,18 @@ export async function siteColumns(
 /** In a table without names that has a sample to a row: the columns at either end that are unlike the spins. */
 export async function edgeColumns(table: Table): Promise<number[]> {
   const count = table.columns.length;
-  if (count <= NARROW) return [];
+  const margin = Math.min(4, Math.floor((count - 2) / 3));
+  if (margin < 1) return [];
   const levels = new Set(
     (
       await previewOf(
         table,
-        range(count - 8).map((k) => k + 4),
+        range(count - 2 * margin).map((k) => k + margin),
       )
     ).flat(),
   );
   const found: number[] = [];
-  for (const end of [range(4), range(4).map((k) => count - 1 - k)])
+  for (const end of [range(margin), range(margin).map((k) => count - 1 - k)])
     for (const column of end) {
       const values = Array.from(await readRows(table.select([column])));
       const isApart =

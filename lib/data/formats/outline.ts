@@ -104,4 +104,4 @@ export function outlineOf(path: string, blocks: Block[]): Outline {
 
 /** Words below the last row, which are no row with faults in it. */
 const isFooter = ({ text }: Block, width: number): boolean =>
-  text !== undefined && /^\W*\p{L}{2}/u.test(text) && addon.cellsOfLines([text])[0].length !== width;
+  text !== undefined && /^\W*(?:\p{L}{2}|$)/u.test(text) && addon.cellsOfLines([text])[0].length !== width;

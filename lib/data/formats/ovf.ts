@@ -23,7 +23,7 @@ const CONTROL: Record<number, string> = {
   4: Buffer.from(Float32Array.of(1_234_567).buffer).toString("latin1"),
   8: Buffer.from(Float64Array.of(123_456_789_012_345).buffer).toString("latin1"),
 };
-const BEGIN = /#\s*begin:\s*data\s+(?:text|csv|binary\s*([48]))[^\n]*\n/i;
+const BEGIN = /#\s*begin:\s*data\s+(?:text|csv|binary\s*([48]))[^\r\n]*(?:\r\n?|\n)/i;
 const END = /#\s*end:\s*data/i;
 const SIZES = ["znodes", "ynodes", "xnodes", "valuedim"].map(
   (key) => new RegExp(String.raw`#\s*${key}:\s*(\d+)`, "i"),

@@ -72,7 +72,12 @@ function spelledIn(rows: string[][]): Spelled | undefined {
 function namesOf(path: string, { body: [{ width, line }], asides }: Outline): string[] | undefined {
   const above = asides.flatMap(({ row, block: { text } }) => (row === 0 && text !== undefined ? [text] : []));
   const lines = addon.cellsOfLines(
-    above.map((text) => text.replace(COMMENT, "").replace(/^ITEM: ATOMS/, "")),
+    above.map((text) =>
+      text
+        .replace(COMMENT, "")
+        .replace(/^ITEM: ATOMS/, "")
+        .replaceAll("\u00A0", " "),
+    ),
   );
   const isName = (cell: string): boolean => !/^[=:]|[=:]$|=\s*[-\d]|^[-+]?\d*[.,]\d+$/.test(cell);
   const names = lines
