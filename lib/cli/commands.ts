@@ -2,6 +2,7 @@
 import { dirname, join } from "node:path";
 import { refuse } from "../core/errors.ts";
 import { rounded } from "../core/numbers.ts";
+import { clean as cleanFolder } from "../run/clean.ts";
 import { bytes, type Resources } from "../run/estimate.ts";
 import * as runs from "../run/run.ts";
 import { isPredictionFolder, RunFolder } from "../store/folder.ts";
@@ -9,6 +10,7 @@ import { readStudyFile } from "../store/study-file.ts";
 import { describePoint } from "../study/expression.ts";
 import { initialize } from "./examples.ts";
 import type { Control } from "./perform.ts";
+import { statusOf, usageLine } from "./status.ts";
 import { summaryOf } from "./summary.ts";
 import { columns, duration, printable } from "./text.ts";
 
@@ -25,20 +27,30 @@ function resourceLines({ points, samples, probes, memory, disk, seconds }: Resou
   return `${points} ${points === 1 ? "point" : "points"}, ${samples} samples.${features && ` Features: ${features}.`}\nAbout ${bytes(memory)} of memory, ${bytes(disk)} more disk and ${duration(seconds)}.`;
 }
 
+const onSetAside = (name: string): void =>
+  console.error(printable([`An output had been changed, and is kept as ${name}.`]));
+
 async function opened(
   { study, out, base = dirname(study), threads }: StudyArguments,
   control: Control,
 ): Promise<[string, runs.RunOptions]> {
   return [
     await readStudyFile(study),
-    { out, base, threads, ...control, onEstimate: (resources) => console.error(resourceLines(resources)) },
+    {
+      out,
+      base,
+      threads,
+      ...control,
+      onEstimate: (resources) => console.error(resourceLines(resources)),
+      onSetAside,
+    },
   ];
 }
 
 export const init = ({ example }: { example?: string }): Promise<string> => initialize(example);
 
 export async function run(
-  args: StudyArguments & { slurm?: boolean; tasks: number; "--"?: unknown },
+  args: StudyArguments & { slurm?: boolean; timeLimit?: string; tasks: number; "--"?: unknown },
   control: Control,
 ): Promise<string> {
   const [study, options] = await opened(args, control);
@@ -47,10 +59,10 @@ export async function run(
     refuse("--", "what follows is for sbatch. Add --slurm, or remove it.");
   if (args.dryRun) return resourceLines(await runs.estimate(study, options));
   if (!args.slurm)
-    return `${summaryOf(await runs.run(study, options))}\n\nReport: ${join(args.out, "report.html")}`;
+    return `${summaryOf(await runs.run(study, options))}\n\n${await usageLine(args.out)}\nReport: ${join(args.out, "report.html")}`;
   const { jobs, logs } = await (
     await import("../run/slurm.ts")
-  ).submit(study, { ...options, tasks: args.tasks, sbatch });
+  ).submit(study, { ...options, tasks: args.tasks, timeLimit: args.timeLimit, sbatch });
   return [
     ...Object.entries(jobs).map(([stage, id]) => `Submitted ${stage} as job ${id}.`),
     `Scripts and logs: ${logs}`,
@@ -61,7 +73,7 @@ export async function run(
 export async function sample(args: StudyArguments, control: Control): Promise<string> {
   const [study, options] = await opened(args, control);
   if (args.dryRun) return resourceLines(await runs.estimate(study, options, "sample"));
-  return `${summaryOf(await runs.sample(study, options))}\n\nResults: ${join(args.out, "results.json")}`;
+  return `${summaryOf(await runs.sample(study, options))}\n\n${await usageLine(args.out)}\nResults: ${join(args.out, "results.json")}`;
 }
 
 export async function shard(
@@ -96,12 +108,16 @@ export async function predict(args: StudyArguments & { folder: string }, control
 }
 
 export async function report({ folder }: { folder: string }, control: Control): Promise<string> {
-  await runs.report(folder, control);
+  await runs.report(folder, { ...control, onSetAside });
   return `Report: ${join(folder, "report.html")}`;
 }
 
-export const status = async ({ path }: { path: string }): Promise<string> =>
-  (await import("./status.ts")).statusOf(path);
+export const status = ({ path }: { path: string }): Promise<string> => statusOf(path);
+
+export async function clean({ folder, samples }: { folder: string; samples?: boolean }): Promise<string> {
+  const freed = await cleanFolder(folder, { samples });
+  return `Freed ${freed > 0 ? bytes(freed) : "nothing"}. ${await usageLine(folder)}`;
+}
 
 export async function matrix(
   args: { folder: string; probe: string; a: string; b: string; block?: string; traceless?: boolean },

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 /** The command line. The library is loaded only once a command runs, so that `--help` is quick. */
 import yargs, { type Argv } from "yargs";
+import { VERSION } from "../core/version.ts";
+import type { Limits } from "./perform.ts";
 
 const text = (describe: string) => ({ type: "string", demandOption: true, describe }) as const;
 const number = (describe: string) => ({ type: "number", requiresArg: true, describe }) as const;
@@ -16,6 +18,7 @@ const study = <T>(command: Argv<T>) =>
       requiresArg: true,
       describe: "Stop cleanly after this long, such as 90s, 30m or 12h",
     },
+    requeue: flag("In a Slurm job: stop before its time is up, and requeue it"),
     base: {
       type: "string",
       requiresArg: true,
@@ -30,10 +33,10 @@ type Commands = typeof import("./commands.ts");
 
 function handler<Name extends keyof Commands>(
   name: Name,
-): (options: Parameters<Commands[Name]>[0] & { timeLimit?: string }) => Promise<void> {
+): (options: Parameters<Commands[Name]>[0] & Limits) => Promise<void> {
   return async (options) => {
     const { perform } = await import("./perform.ts");
-    await perform(options.timeLimit, async (control) =>
+    await perform(options, async (control) =>
       (await import("./commands.ts"))[name](options as never, control),
     );
   };
@@ -41,6 +44,7 @@ function handler<Name extends keyof Commands>(
 
 await yargs(process.argv.slice(2))
   .scriptName("tksvm")
+  .version(VERSION)
   .usage(
     "Phases and order parameters of classical magnets.\n\nStart with:  tksvm init kagome && tksvm run kagome.toml --out kagome",
   )
@@ -73,6 +77,12 @@ await yargs(process.argv.slice(2))
     "Say what a run folder or a data file holds",
     (command) => command.positional("path", text("A run folder or a data file")),
     handler("status"),
+  )
+  .command(
+    "clean <folder>",
+    "Free a run's cache; the results and the report stay",
+    (command) => folder(command).option("samples", flag("Remove the samples too")),
+    handler("clean"),
   )
   .command(
     "matrix <folder> <probe> <a> <b>",

@@ -1,38 +1,41 @@
 import { existsSync } from "node:fs";
-import { readdir, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { TksvmError } from "../core/errors.ts";
-import { inspect } from "../data/inspect.ts";
+import { usageOf } from "../run/clean.ts";
 import { bytes } from "../run/estimate.ts";
 import { readResults } from "../run/run.ts";
-import { isRunFolder, RunFolder } from "../store/folder.ts";
+import { RunFolder } from "../store/folder.ts";
+import { isRunFolder } from "../store/manifest.ts";
+import { filesIn, kindOf, sizeOf } from "../store/usage.ts";
 import { summaryOf } from "./summary.ts";
 import { columns, printable } from "./text.ts";
 
 const CONTENTS = {
   samples: "sample files",
-  "cache/chains": "checkpoints",
-  "cache/reserve": "reserves of spins",
-  "cache/surveys": "surveys",
-  "cache/features": "feature files",
-  "cache/pairs": "blocks of pairs",
-  "cache/machines": "pooled machines",
+  chains: "checkpoints",
+  reserve: "reserves of spins",
+  surveys: "surveys",
+  features: "feature files",
+  pairs: "blocks of pairs",
+  machines: "pooled machines",
 };
+
+export async function usageLine(folder: string): Promise<string> {
+  const { total, cache, samples } = await usageOf(folder);
+  const more = samples > 0 ? `, and with --samples ${bytes(cache + samples)}` : "";
+  return `The folder takes ${bytes(total)}.${cache + samples > 0 ? ` \`tksvm clean\` frees ${bytes(cache)}${more}.` : ""}`;
+}
 
 async function folderStatus(path: string): Promise<string> {
   if (!isRunFolder(path))
     throw new TksvmError("folder", `${path} is no run folder. Give the folder of a run, or a data file.`);
   const state = await RunFolder.stateOf(path);
-  const rows = await Promise.all(
-    Object.entries(CONTENTS).map(async ([folder, what]) => {
-      const names = (await readdir(join(path, folder)).catch(() => [])).filter((name) =>
-        name.endsWith(".arrow"),
-      );
-      let size = 0;
-      for (const name of names) size += (await stat(join(path, folder, name))).size;
-      return [String(names.length), what, size ? bytes(size) : ""];
-    }),
-  );
+  const files = await filesIn(path, ["samples", "cache"]);
+  const rows = Object.entries(CONTENTS).map(([kind, what]) => {
+    const own = files.filter((file) => kindOf(file) === kind);
+    return [String(own.length), what, own.length > 0 ? bytes(sizeOf(own)) : ""];
+  });
   const words = {
     running: "A run is at work here.",
     finished: "The last run finished.",
@@ -41,12 +44,12 @@ async function folderStatus(path: string): Promise<string> {
   const summary = existsSync(join(path, "results.json"))
     ? ["", ...(state === "finished" ? [] : ["From an earlier run:"]), summaryOf(await readResults(path))]
     : [];
-  return [words[state], ...columns(rows), ...summary].join("\n");
+  return [words[state], ...columns(rows), await usageLine(path), ...summary].join("\n");
 }
 
 export async function statusOf(path: string): Promise<string> {
   if (existsSync(path) && (await stat(path)).isDirectory()) return folderStatus(path);
-  const { format, arrays, data } = await inspect(path);
+  const { format, arrays, data } = await (await import("../data/inspect.ts")).inspect(path);
   const rows = arrays
     .slice(0, 40)
     .map(({ name, type, shape }) => [name, type, shape.length ? `(${shape.join(", ")})` : "one value"]);

@@ -1,14 +1,22 @@
 /** The only module that imports the Rust addon. */
+import { createRequire } from "node:module";
 import { TksvmError } from "./errors.ts";
 
 export type * as Native from "../../bindings/index.cjs";
 
-export const addon = await import("../../bindings/index.cjs").catch((cause: unknown) => {
-  throw new TksvmError(
-    "install",
-    `The native part of tksvm is missing for ${process.platform}-${process.arch}, or does not load. ` +
-      "Install again without --omit=optional. On a platform with no prebuilt package, install Rust " +
-      "(https://rustup.rs) and run `npm install` in a clone of tksvm.",
-    { cause },
-  );
-});
+/** Loaded without `await`, which would keep `require` from loading tksvm. */
+function load(): typeof import("../../bindings/index.cjs") {
+  try {
+    return createRequire(import.meta.url)("../../bindings/index.cjs");
+  } catch (cause) {
+    throw new TksvmError(
+      "install",
+      `The native part of tksvm is missing for ${process.platform}-${process.arch}, or does not load. ` +
+        "Install again without --omit=optional. On a platform with no prebuilt package, install Rust " +
+        "(https://rustup.rs) and run `npm install` in a clone of tksvm.",
+      { cause },
+    );
+  }
+}
+
+export const addon = load();

@@ -1,6 +1,6 @@
-import { availableParallelism } from "node:os";
 import { addon, type Native } from "./addon.ts";
 import { refuse } from "./errors.ts";
+import { availableCores } from "./machine.ts";
 
 export interface Progress {
   stage: string;
@@ -10,7 +10,7 @@ export interface Progress {
 
 /** What every stage accepts. */
 export interface Options {
-  /** The most threads to use. The default is all cores. Results never depend on it. */
+  /** The most threads to use. The default is all cores, or those of a Slurm job. Results never depend on it. */
   threads?: number;
   /** Stops the work; the call then rejects with the signal's reason. */
   signal?: AbortSignal;
@@ -52,7 +52,7 @@ export class Context {
   readonly #stop = new AbortController();
   readonly #tasks = new Set<Promise<unknown>>();
 
-  constructor({ threads = availableParallelism(), signal, onProgress }: Options, cache: Cache = noCache) {
+  constructor({ threads = availableCores(), signal, onProgress }: Options, cache: Cache = noCache) {
     if (!Number.isInteger(threads) || threads < 1 || threads > 1024)
       refuse("threads", "give a whole number from 1 to 1024");
     this.threads = threads;

@@ -3,9 +3,10 @@ import { existsSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { refuse } from "../core/errors.ts";
-import { isRunFolder, readJson } from "../store/folder.ts";
+import { isRunFolder, readJson } from "../store/manifest.ts";
 import type { Parameters } from "../study/expression.ts";
 import type { Space } from "../study/space.ts";
+import { OWN_COLUMNS } from "../study/sweep.ts";
 import { unreadable } from "./container.ts";
 import { isControl, naturally, parameterName } from "./names.ts";
 
@@ -72,14 +73,18 @@ export interface DataFile {
   parameters: Parameters;
 }
 
-/** The sample files of an earlier run. */
-async function filesOfRun(folder: string, space: Space): Promise<string[]> {
-  const results = existsSync(join(folder, "results.json"))
-    ? await readJson<{ format: number; space: Space; parts: { file?: string }[] }>(
-        join(folder, "results.json"),
-      )
-    : undefined;
-  const files = results?.parts.flatMap(({ file }) => file ?? []) ?? [];
+interface StoredRun {
+  format: number;
+  space: Space;
+  points: { parameters: Parameters }[];
+  parts: { file?: string; counts: number[][] }[];
+}
+
+/** The sample files of an earlier run. tksvm 0.1 let a parameter take the name of a column, and kept it only in the results. */
+async function filesOfRun(folder: string, space: Space): Promise<[string, Parameters][]> {
+  const path = join(folder, "results.json");
+  const results = existsSync(path) ? await readJson<StoredRun>(path) : undefined;
+  const files = results?.parts.filter(({ file }) => file) ?? [];
   if (files.length === 0)
     throw unreadable(folder, "this run holds no samples. Finish it with `tksvm sample`.");
   if (JSON.stringify(results!.space) !== JSON.stringify(space))
@@ -87,7 +92,12 @@ async function filesOfRun(folder: string, space: Space): Promise<string[]> {
       folder,
       "this run has another lattice or kind of spin. Copy its [lattice] and model.spin.",
     );
-  return files.map((file) => join(folder, file));
+  return files.map(({ file, counts: [[point]] }) => [
+    join(folder, file!),
+    Object.fromEntries(
+      Object.entries(results!.points[point].parameters).filter(([name]) => OWN_COLUMNS.includes(name)),
+    ),
+  ]);
 }
 
 /** The files of all patterns, each once, in natural order. A run folder stands for its samples. */
@@ -117,8 +127,12 @@ export async function findFiles(patterns: string[], base: string, space: Space):
         );
       // A sample file's name stands for its contents, so two runs with the same seed count once.
       else
-        for (const file of await filesOfRun(path, space))
-          files.set(basename(file) + JSON.stringify(parameters), { path: file, parameters, name });
+        for (const [file, hidden] of await filesOfRun(path, space))
+          files.set(basename(file) + JSON.stringify(parameters), {
+            path: file,
+            parameters: { ...parameters, ...hidden },
+            name,
+          });
     }
   }
   return [...files.values()];

@@ -19,9 +19,6 @@ import { pointsOf } from "./points.ts";
 import { select } from "./selection.ts";
 import { joined } from "./vectors.ts";
 
-/** Changes whenever the same file could give other samples. */
-const READER_VERSION = 2;
-
 /** Small files share a part, and a large one is cut into several, of about this many numbers. */
 const PART_NUMBERS = 2 ** 27;
 
@@ -106,7 +103,6 @@ function partOf({ study, box, space, cropped, points }: Read, stretches: Stretch
   // Shots that fill no whole sample are left over.
   const counts = new Map([...rows].map(([point, count]) => [point, Math.floor(count / shots)]));
   const key = keyOf(
-    READER_VERSION,
     space,
     settings,
     symmetrize && [study.model, study.sampling.seed],

@@ -1,4 +1,14 @@
-import { apply, combinations, groupBy, modulo, norm, product, range, transpose } from "../core/numbers.ts";
+import {
+  apply,
+  combinations,
+  groupBy,
+  inverse,
+  modulo,
+  norm,
+  product,
+  range,
+  transpose,
+} from "../core/numbers.ts";
 import type { Crystal } from "./catalog.ts";
 
 /** A finite lattice. Sites are numbered with the sublattice fastest, then x, y and z. */
@@ -88,25 +98,47 @@ export function isForward({ from, to, offset }: Bond): boolean {
   return from === to ? (offset.find((x) => x !== 0) ?? 0) > 0 : from < to;
 }
 
+/** The bonds of one cell that are no longer than `radius`, each once and with its length, the shortest first. */
+function bondsWithin(crystal: Crystal, radius: number): { bond: Bond; length: number }[] {
+  const [{ basis }, toSpace] = [crystal, transpose(crystal.vectors)];
+  // A bond crosses the lattice planes of an axis at most as often as this.
+  const reach = inverse(toSpace).map((reciprocal) => radius * norm(reciprocal));
+  return combinations([range(basis.length), range(basis.length)])
+    .filter(([from, to]) => from <= to)
+    .flatMap(([from, to]) => {
+      const apart = basis[to].map((x, axis) => x - basis[from][axis]);
+      const offsets = apart.map((x, axis) => {
+        const least = Math.ceil(-reach[axis] - x);
+        return range(Math.floor(reach[axis] - x) - least + 1).map((k) => least + k + 0);
+      });
+      return combinations(offsets).map((offset) => ({
+        bond: { from, to, offset },
+        length: norm(
+          apply(
+            toSpace,
+            offset.map((x, axis) => x + apart[axis]),
+          ),
+        ),
+      }));
+    })
+    .filter(({ bond, length }) => isForward(bond) && length <= radius)
+    .toSorted((a, b) => a.length - b.length);
+}
+
 /** The bonds of one cell to its `shell`-th nearest neighbours, each bond once. */
 export function shellBonds(crystal: Crystal, shell: number): Bond[] {
-  const lengths = crystal.vectors.map(norm);
-  const reach = lengths.map((length) => Math.ceil((shell * Math.min(...lengths)) / length) + 2);
-  const offsets = combinations(reach.map((r) => range(2 * r + 1).map((k) => k - r)));
-  const sublattices = range(crystal.basis.length);
-  const origin = offsets[0].map(() => 0);
-  const candidates = combinations([sublattices, sublattices])
-    .flatMap(([from, to]) => offsets.map((offset) => ({ from, to, offset })))
-    .filter(isForward)
-    .map((bond) => {
-      const start = position(crystal, origin, bond.from);
-      return { bond, length: norm(position(crystal, bond.offset, bond.to).map((x, k) => x - start[k])) };
-    })
-    .toSorted((a, b) => a.length - b.length);
-  let inner = 0;
-  const shells = groupBy(candidates, ({ length }) =>
-    length > inner * (1 + GEOMETRY_TOLERANCE) ? (inner = length) : inner,
-  );
+  let shells: ReturnType<typeof bondsWithin>[] = [];
+  // The outermost shell within a radius may be cut by it.
+  for (
+    let radius = Math.min(...crystal.vectors.map(norm)) / crystal.basis.length;
+    shells.length <= shell;
+    radius *= 1.5
+  ) {
+    let inner = 0;
+    shells = groupBy(bondsWithin(crystal, radius), ({ length }) =>
+      length > inner * (1 + GEOMETRY_TOLERANCE) ? (inner = length) : inner,
+    );
+  }
   const unbonded = shell === 1 ? crystal.unbonded : undefined;
   return shells[shell - 1]
     .map(({ bond }) => bond)

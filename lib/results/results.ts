@@ -8,6 +8,7 @@ import type { Boundary } from "../phases/boundaries.ts";
 import type { Hierarchy } from "../phases/hierarchy.ts";
 import type { Tempering } from "../sampling/simulation.ts";
 import type { Thermodynamics } from "../sampling/thermodynamics.ts";
+import type { Versions } from "../store/versions.ts";
 import type { Parameters } from "../study/expression.ts";
 import type { Probe } from "../study/probes.ts";
 import type { Study } from "../study/schema.ts";
@@ -52,6 +53,8 @@ export interface PhaseResult extends Description {
 
 export interface Results extends Hierarchy {
   format: number;
+  /** Of the algorithms, which name the cached files. Absent in results of tksvm 0.1. */
+  versions?: Versions;
   study: Study;
   space: Space;
   /** The lattice and, for sampled studies, the Hamiltonian, in words. */

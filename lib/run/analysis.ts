@@ -22,6 +22,7 @@ import { surveyResults } from "../results/survey.ts";
 import { Simulation } from "../sampling/simulation.ts";
 import type { Part } from "../sampling/source.ts";
 import { FORMAT } from "../store/files.ts";
+import { versions } from "../store/versions.ts";
 import { type Phase, RANDOM } from "../study/sweep.ts";
 import type { Measured } from "./measure.ts";
 import { type Plan, samplesPerPoint } from "./plan.ts";
@@ -43,6 +44,7 @@ export async function sampledResults(context: Context, { study, source, random }
   const samples = samplesPerPoint(source);
   const results: Results = {
     format: FORMAT,
+    versions: versions(),
     description: [
       describeLattice(study, space),
       ...(measured ? describeHamiltonian(study, space) : []),

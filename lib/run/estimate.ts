@@ -1,9 +1,9 @@
 /** What a run will take, and the refusal of one that cannot fit. */
 import { existsSync } from "node:fs";
 import { statfs } from "node:fs/promises";
-import { totalmem } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { TksvmError } from "../core/errors.ts";
+import { availableMemory } from "../core/machine.ts";
 import { best, rounded, sum } from "../core/numbers.ts";
 import { LARGEST_SIDE } from "../formulas/matrices.ts";
 import { Simulation } from "../sampling/simulation.ts";
@@ -30,19 +30,6 @@ export type Work = Pick<Plan, "study" | "source" | "probes" | "random"> & Partia
 
 export const bytes = (count: number): string =>
   count >= 1e9 ? `${rounded(count / 1e9, 2)} GB` : `${rounded(Math.max(1, count / 1e6), 2)} MB`;
-
-/** The machine's memory, or less where a container, a scheduler or ulimit says so. */
-function availableMemory(): number {
-  Object.assign(process.report, { excludeNetwork: true });
-  const { userLimits = {} } = process.report.getReport() as {
-    userLimits?: Record<string, { soft: number | string }>;
-  };
-  // Node reports these two in bytes, whatever their names say.
-  const limits = Object.entries(userLimits)
-    .filter(([name]) => /^(?:virtual_memory|data_seg_size)/.test(name))
-    .map(([, { soft }]) => Number(soft));
-  return Math.min(...[totalmem(), process.constrainedMemory(), ...limits].filter((limit) => limit > 0));
-}
 
 export function checkMemory(needed: number, what: string, mend: string): void {
   const available = availableMemory();

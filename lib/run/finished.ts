@@ -26,7 +26,7 @@ async function machinesOf(
   const lost = (): never => {
     throw new TksvmError(
       "folder",
-      `${folder} has lost part of its cache. Delete its results.json and run its study again.`,
+      `${folder} lacks part of its cache. Free the rest with \`tksvm clean\`, and run its study again.`,
     );
   };
   const parts: Part[] = (results.reserve ?? results.parts).map(({ key, counts }) => ({
@@ -64,7 +64,7 @@ export async function predict(
 ): Promise<PredictedPoint[]> {
   const results = await learnedResults(folder);
   const known = { ...results, phases: results.phases.map(({ name }) => name) };
-  return new Context(options, new FolderCache(folder)).run((context) =>
+  return new Context(options, new FolderCache(folder, results)).run((context) =>
     applyMachines(known, input, options, (index) =>
       machinesOf(context, folder, results, results.probes[index]),
     ),
@@ -131,7 +131,7 @@ export async function coefficientMatrix(
   const [left, right] = [0, 1].map((k) =>
     request.block ? [request.block[k].map((spin) => spin - 1)] : tuples(probe.spins, probe.rank),
   );
-  return new Context(options, new FolderCache(folder)).run(async (context) => {
+  return new Context(options, new FolderCache(folder, results)).run(async (context) => {
     const { C } = (await machinesOf(context, folder, results, probe))[index];
     const basis = new Basis(results.space, probe);
     const matrix = await expand(C, basis, left, right);

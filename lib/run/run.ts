@@ -9,8 +9,12 @@ import { drainParts } from "../sampling/drain.ts";
 import { Simulation } from "../sampling/simulation.ts";
 import type { Part } from "../sampling/source.ts";
 import { FolderCache } from "../store/cache.ts";
-import { readJson, RunFolder } from "../store/folder.ts";
-import { samplePath, storedParts } from "../store/samples.ts";
+import { isDamage } from "../store/files.ts";
+import { RunFolder } from "../store/folder.ts";
+import { readJson } from "../store/manifest.ts";
+import { checkStored, samplePath, storedParts } from "../store/samples.ts";
+import { dropOutdated } from "../store/usage.ts";
+import { versions } from "../store/versions.ts";
 import { parseStudy } from "../study/parse.ts";
 import type { StudyInput } from "../study/schema.ts";
 import { analyzeFeatures, sampledResults } from "./analysis.ts";
@@ -27,6 +31,8 @@ export interface RunOptions extends Options {
   base?: string;
   /** Called before the work starts, unless there is none. */
   onEstimate?: (resources: Resources) => void;
+  /** Called with the name under which an output was kept, because someone had changed it. */
+  onSetAside?: (name: string) => void;
 }
 
 export async function planOf(study: string | StudyInput, base = "."): Promise<Plan> {
@@ -75,6 +81,7 @@ async function inFolder(
     keyOf(
       VERSION,
       ANALYSIS_VERSION,
+      versions(),
       done,
       plan.study,
       plan.source.parts.map((part) => part.key),
@@ -84,16 +91,24 @@ async function inFolder(
     throw new TksvmError("folder", `${options.out} holds predictions. Choose another folder.`);
   const resources = await checkResources(workOf(command, plan), context.threads, options.out);
   return RunFolder.use(options.out, "exclusive", async (folder) => {
+    const has = (name: string): boolean => existsSync(join(folder.path, name));
+    const missing = (): string[] =>
+      plan.study.data ? [] : plan.source.parts.map(samplePath).filter((name) => !has(name));
     // A whole run that kept its samples has done all that `sample` would, and its outputs stay.
     const isDone =
-      folder.isFinished(keyFor(command)) ||
-      (command === "sample" &&
-        plan.study.sampling.keep === "samples" &&
-        !plan.study.data &&
-        folder.isFinished(keyFor("run")));
-    if (isDone) return readResults(folder.path);
+      command === "run"
+        ? folder.isFinished(keyFor("run")) && has("cache/features")
+        : !plan.study.data &&
+          missing().length === 0 &&
+          [keyFor("sample"), keyFor("run")].some((key) => folder.isFinished(key));
+    const done =
+      isDone &&
+      (await readResults(folder.path).catch((error) =>
+        isDamage(error) ? undefined : Promise.reject(error),
+      ));
+    if (done) return done;
     options.onEstimate?.(resources);
-    await folder.begin();
+    await folder.begin("results.json", ...(command === "run" ? ["report.html"] : []));
     const isSampled = !plan.study.data;
     const isAfresh = isSampled && folder.hasOlderSamples;
     const results = await context.run(() => work(context, plan, folder));
@@ -101,11 +116,17 @@ async function inFolder(
       results.notes.push(
         "This folder held samples of an older sampler, so all points were sampled afresh. The older files are still there.",
       );
-    for (const part of results.parts)
-      if (existsSync(join(folder.path, samplePath(part)))) part.file = samplePath(part);
+    const lost = plan.study.sampling.keep === "samples" ? missing() : [];
+    if (lost.length > 0)
+      results.notes.push(
+        `${lost.slice(0, 3).join(", ")}${lost.length > 3 ? ` and ${lost.length - 3} more` : ""}: these samples are gone from the folder, and their features served instead. \`tksvm sample\` draws them again.`,
+      );
+    for (const part of results.parts) if (has(samplePath(part))) part.file = samplePath(part);
     await writeResults(folder, results);
     if (command === "run") await writeReport(folder, results, options);
     await folder.finish(keyFor(command), isSampled);
+    await dropOutdated(folder.path);
+    for (const name of folder.setAside) options.onSetAside?.(name);
     return results;
   });
 }
@@ -136,9 +157,15 @@ export async function readResults(folder: string): Promise<Results> {
 }
 
 /** Draws the report, the figures and the tables of a finished run again. */
-export async function report(folder: string, options: Options = {}): Promise<void> {
+export async function report(
+  folder: string,
+  options: Options & Pick<RunOptions, "onSetAside"> = {},
+): Promise<void> {
   const results = await readResults(folder);
-  await RunFolder.use(folder, "exclusive", (held) => held.amend(() => writeReport(held, results, options)));
+  await RunFolder.use(folder, "exclusive", async (held) => {
+    await held.amend(() => writeReport(held, results, options));
+    for (const name of held.setAside) options.onSetAside?.(name);
+  });
 }
 
 /** Runs every stage of a study, given as TOML text or as an object. Running again resumes. */
@@ -157,7 +184,7 @@ export function run(study: string | StudyInput, options: RunOptions): Promise<Re
 export function sample(study: string | StudyInput, options: RunOptions): Promise<Results> {
   return inFolder("sample", study, options, async (context, plan, folder) => {
     if (plan.study.data) refuse("data", "this study has its samples already. Use `tksvm run`.");
-    const isStored = async (part: Part): Promise<boolean> => existsSync(join(folder.path, samplePath(part)));
+    const isStored = (part: Part): Promise<boolean> => checkStored(folder.path, part);
     await drainParts(context, "sampling", partsIn(folder.path, plan, true), isStored, async (part) => {
       for await (const _ of part.batches(context));
     });

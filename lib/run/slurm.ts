@@ -15,6 +15,8 @@ import { planOf, type RunOptions } from "./run.ts";
 export interface SlurmOptions extends Pick<RunOptions, "out" | "base" | "threads"> {
   /** The tasks in each array. */
   tasks: number;
+  /** Of each run of a job, if that is less than Slurm grants. */
+  timeLimit?: string;
   /** Passed to every call of sbatch. */
   sbatch: string[];
 }
@@ -34,21 +36,29 @@ async function slurm(command: string, args: string[]): Promise<string> {
   }
 }
 
+/** The option without --quiet, under which sbatch does not print the job's id. It can be cut short, or be one of several letters. */
+function audible(option: string): string[] {
+  if (/^--qu(?:i|ie|iet)?$|^-Q+$/.test(option)) return [];
+  return [option.replace(/^-[HOQsvW]+/, (letters) => letters.replaceAll("Q", ""))];
+}
+
 /** Returns the id of each job, and the folder of the scripts and logs. Submitting again resumes. */
 export async function submit(
   study: string | StudyInput,
-  { out, base = ".", threads, tasks, sbatch }: SlurmOptions,
+  { out, base = ".", threads, tasks, timeLimit, sbatch }: SlurmOptions,
 ): Promise<{ jobs: Record<string, string>; logs: string }> {
   if (!Number.isInteger(tasks) || tasks < 1 || tasks > 1000)
     refuse("tasks", "give a whole number from 1 to 1000");
   const plan = await planOf(study, base);
   // The jobs read a copy, so that editing the study does not change them.
-  const logs = resolve(out, "slurm", keyOf(plan.study, resolve(base), tasks, threads).slice(0, 8));
+  const logs = resolve(out, "slurm", keyOf(plan.study, resolve(base), tasks, threads, timeLimit).slice(0, 8));
   const common = [
     join(logs, "study.toml"),
     `--out=${resolve(out)}`,
     `--base=${resolve(base)}`,
     ...(threads ? [`--threads=${threads}`] : []),
+    ...(timeLimit ? [`--time-limit=${timeLimit}`] : []),
+    "--requeue",
   ];
   const stages = ["samples", "pairs", "final"];
   await RunFolder.use(out, "exclusive", async () => {
@@ -84,11 +94,18 @@ export async function submit(
           "--parsable",
           ...defaults,
           ...(threads ? [`--cpus-per-task=${threads}`] : []),
-          ...sbatch,
+          ...sbatch.flatMap(audible),
           ...wiring,
           join(logs, `${stage}.sh`),
         ])
       ).split(";")[0];
+      if (!/^\d+$/.test(jobs[stage])) {
+        delete jobs[stage];
+        throw new TksvmError(
+          "scheduler",
+          "sbatch gave no job id, so the jobs cannot wait for each other. Check the options after --, and squeue.",
+        );
+      }
     }
   } catch (error) {
     if (Object.keys(jobs).length > 0) await slurm("scancel", Object.values(jobs));

@@ -61,7 +61,7 @@ export class Simulation implements Source {
       );
     if (!("T" in this.points[0]) && !model.gauge)
       refuse("sweep.T", "this is missing. Add the temperature, such as T = [0.5, 1, 2].");
-    const used = namesIn(model);
+    const used = namesIn([model, sweep]);
     const idle = gridAxes(this.points).find(({ name }) => name !== "T" && !used.includes(name));
     if (idle)
       refuse(

@@ -32,8 +32,8 @@ export class ArrowDraft extends Draft {
   readonly #metadata: Map<string, string>;
   #schema?: arrow.Schema;
 
-  constructor(path: string, metadata: Record<string, string>) {
-    super(path);
+  constructor(path: string, metadata: Record<string, string>, options?: { isPrecious: boolean }) {
+    super(path, options);
     this.#metadata = new Map(Object.entries({ "tksvm.format": String(FORMAT), ...metadata }));
   }
 

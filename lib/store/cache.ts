@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Cache } from "../core/context.ts";
 import { ArrowDraft, column, listColumn, type Numbers, readArrow, type Records } from "./arrow.ts";
-import { bytesOf } from "./files.ts";
+import { bytesOf, isDamage } from "./files.ts";
+import { endingOf, type Versions, versions } from "./versions.ts";
 
 /** An empty buffer would reset zlib's running checksum. */
 const checksum = (json: string, arrays: Numbers[]): number =>
@@ -12,22 +13,30 @@ const checksum = (json: string, arrays: Numbers[]): number =>
 /** Each value is an Arrow file of one row: JSON in the metadata, and a column for each typed array in it. */
 export class FolderCache implements Cache {
   readonly #folder: string;
+  readonly #versions?: Versions;
 
-  constructor(folder: string) {
-    this.#folder = folder;
+  /** Results that an earlier release left are opened with their own `versions`. */
+  constructor(folder: string, own: { versions?: Versions } = { versions: versions() }) {
+    [this.#folder, this.#versions] = [folder, own.versions];
   }
 
   #path(kind: string, key: string): string {
-    return join(this.#folder, "cache", kind, `${key}.arrow`);
+    return join(this.#folder, "cache", kind, key + endingOf(kind, this.#versions));
   }
 
   async has(kind: string, key: string): Promise<boolean> {
-    return existsSync(this.#path(kind, key));
+    return (await this.get(kind, key)) !== undefined;
   }
 
+  /** A damaged value counts as none, so it is computed again. */
   async get<T extends object>(kind: string, key: string): Promise<T | undefined> {
-    if (!(await this.has(kind, key))) return undefined;
-    for await (const value of readArrow(this.#path(kind, key), decode)) return value as T;
+    if (!existsSync(this.#path(kind, key))) return undefined;
+    try {
+      for await (const value of readArrow(this.#path(kind, key), decode)) return value as T;
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+    }
+    return undefined;
   }
 
   async put(kind: string, key: string, value: object): Promise<void> {

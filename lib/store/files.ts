@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type FileHandle, mkdir, open, rename, rm } from "node:fs/promises";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { TksvmError } from "../core/errors.ts";
 
 /** The version of everything in a run folder. `docs/run-folder.md` describes it. */
@@ -17,13 +17,17 @@ export function checkFormat(path: string, format: unknown): void {
     );
 }
 
+class Damage extends TksvmError {}
+
+export const isDamage = (error: unknown): boolean => error instanceof Damage;
+
 export function damaged(path: string, cause: unknown): TksvmError {
   if (cause instanceof TksvmError) return cause;
-  return new TksvmError(
-    "folder",
-    `${path} is damaged or cut short. Delete it and run again; it will be made anew.`,
-    { cause },
-  );
+  const mend =
+    basename(dirname(path)) === "samples"
+      ? "Its samples are lost. Delete it and run again, and they are drawn anew."
+      : "Run its study again.";
+  return new Damage("folder", `${path} is damaged or cut short. ${mend}`, { cause });
 }
 
 /** Turns a refusal by the system into an error that names the file and the mend. */
@@ -36,14 +40,21 @@ export function unwritable(path: string, error: unknown): unknown {
   return new TksvmError("folder", `Cannot write ${path}: ${advice}`, { cause: error });
 }
 
+let isAnyStored = false;
+
+/** Whether this process has finished a file of samples or of the cache. */
+export const hasStored = (): boolean => isAnyStored;
+
 /** A file that is written aside, and appears under its name whole or not at all. */
 export class Draft {
   readonly #path: string;
   readonly #aside: string;
+  readonly #isPrecious: boolean;
   #handle?: FileHandle;
 
-  constructor(path: string) {
-    this.#path = path;
+  /** One that `isPrecious` reaches the disk before it gets its name, so that a crash of the machine cannot empty it. */
+  constructor(path: string, { isPrecious = false } = {}) {
+    [this.#path, this.#isPrecious] = [path, isPrecious];
     this.#aside = `${path}.${randomUUID().slice(0, 8)}${PARTIAL}`;
   }
 
@@ -60,9 +71,11 @@ export class Draft {
 
   async commit(): Promise<void> {
     await this.#guarded(async () => {
+      if (this.#isPrecious) await this.#handle?.datasync();
       await this.#handle?.close();
       await rename(this.#aside, this.#path);
       this.#handle = undefined;
+      isAnyStored ||= this.#path.endsWith(".arrow");
     });
   }
 

@@ -1,59 +1,40 @@
-/** A run folder: who may write to it, and which of its files are outputs. */
+/** The outputs of a run folder. Only what tksvm wrote is ever replaced. */
 import { existsSync, statSync } from "node:fs";
-import { mkdir, readdir, readFile, rm } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { addon, type Native } from "../core/addon.ts";
+import { crc32 } from "node:zlib";
 import { TksvmError } from "../core/errors.ts";
 import { SAMPLER_VERSION } from "../sampling/source.ts";
-import { checkFormat, damaged, FORMAT, PARTIAL, unwritable, writeWhole } from "./files.ts";
+import { FORMAT, PARTIAL, unwritable, writeWhole } from "./files.ts";
+import { isBusy, lock } from "./lock.ts";
+import { freshManifest, isRunFolder, type Manifest, readManifest, saveManifest } from "./manifest.ts";
+import { filesIn } from "./usage.ts";
 
-const [MANIFEST, LOCK] = ["tksvm.json", "tksvm.lock"];
-/** Names that tksvm would write over, in a folder that is not yet its own. */
-const OUTPUTS = [
-  "results.json",
-  "predictions.json",
-  "report.html",
-  "matrices",
-  "graphs",
-  "structure-factor",
-  "figures",
-  "tables",
-];
-
-interface Manifest {
-  format: number;
-  /** The version of the sampler that last finished here. Version 1 did not say. */
-  sampler?: number;
-  /** Names the settings whose outputs are complete. */
-  finished?: string;
-  /** The size of each output, by its path within the folder. */
-  outputs: Record<string, number>;
-}
-
-export async function readJson<T extends { format: number }>(path: string): Promise<T> {
-  try {
-    const value: T = JSON.parse(await readFile(path, "utf8"));
-    checkFormat(path, value.format.toFixed());
-    return value;
-  } catch (error) {
-    throw damaged(path, error);
-  }
-}
-
-export const isRunFolder = (path: string): boolean => existsSync(join(path, MANIFEST));
+const OUTPUT_FILES = ["results.json", "predictions.json", "report.html"];
+const OUTPUT_FOLDERS = ["matrices", "graphs", "structure-factor", "figures", "tables"];
 
 /** Whether predictions may be written here without replacing the outputs of a run. */
 export const isPredictionFolder = (path: string): boolean =>
   !["results.json", "cache"].some((name) => existsSync(join(path, name)));
 
+const notOurs = (folder: string, name: string): TksvmError =>
+  new TksvmError(
+    "folder",
+    `${folder} holds a ${name} that tksvm did not write. Move it away, or choose another folder.`,
+  );
+
 export class RunFolder {
   readonly path: string;
-  readonly #lock: Native.FileLock;
-  #manifest: Manifest = { format: FORMAT, sampler: SAMPLER_VERSION, outputs: {} };
-  readonly #written: Record<string, number> = {};
+  /** Where outputs that someone had changed were moved to. */
+  readonly setAside: string[] = [];
+  #manifest: Manifest;
+  #isWriting = false;
+  /** Then the outputs may be newer than their checksums. */
+  readonly #wasInterrupted: boolean;
+  readonly #written = { outputs: {} as Record<string, number>, checksums: {} as Record<string, number> };
 
-  private constructor(path: string, lock: Native.FileLock) {
-    [this.path, this.#lock] = [path, lock];
+  private constructor(path: string, manifest: Manifest) {
+    [this.path, this.#manifest, this.#wasInterrupted] = [path, manifest, manifest.foreign !== undefined];
   }
 
   /** Runs `work` with the folder locked. Processes that only add to the cache may share it. */
@@ -62,52 +43,34 @@ export class RunFolder {
     access: "exclusive" | "shared",
     work: (folder: RunFolder) => Promise<T>,
   ): Promise<T> {
-    const foreign = OUTPUTS.find((name) => existsSync(join(path, name)) && !isRunFolder(path));
-    if (foreign)
-      throw new TksvmError(
-        "folder",
-        `${path} holds a ${foreign} that tksvm did not write. Choose another folder.`,
-      );
-    if (isRunFolder(path)) await readJson(join(path, MANIFEST));
+    const isNew = !isRunFolder(path);
+    const foreign =
+      isNew && [...OUTPUT_FILES, ...OUTPUT_FOLDERS].find((name) => existsSync(join(path, name)));
+    if (foreign) throw notOurs(path, foreign);
+    // One of a newer format is left untouched.
+    if (!isNew) await readManifest(path);
     await mkdir(path, { recursive: true }).catch((error) => Promise.reject(unwritable(path, error)));
-    const folder = new RunFolder(path, lock(path, access === "shared"));
+    const unlock = await lock(path, access === "shared");
     try {
-      if (isRunFolder(path)) folder.#manifest = await readJson(join(path, MANIFEST));
-      else await folder.#save();
+      const folder = new RunFolder(path, isNew ? freshManifest() : await readManifest(path));
+      if (isNew) await saveManifest(path, folder.#manifest);
       if (access === "exclusive") await folder.#sweep();
       return await work(folder);
     } finally {
-      folder.#lock.release();
+      unlock();
     }
   }
 
   static async stateOf(path: string): Promise<"running" | "finished" | "stopped"> {
-    const { finished } = await readJson<Manifest>(join(path, MANIFEST));
-    try {
-      const held = addon.tryLock(join(path, LOCK), false);
-      if (!held) return "running";
-      held.release();
-    } catch {
-      // A folder that cannot be locked cannot be written to either, so it is only read.
-    }
-    return finished ? "finished" : "stopped";
+    const { finished } = await readManifest(path);
+    return (await isBusy(path)) ? "running" : finished ? "finished" : "stopped";
   }
 
   /** Removes what a killed process left half written. */
   async #sweep(): Promise<void> {
-    const inside = await Promise.all(
-      ["samples", "cache", ...OUTPUTS.slice(3)].map(async (name) =>
-        (await readdir(join(this.path, name), { recursive: true }).catch(() => [])).map((file) =>
-          join(name, file),
-        ),
-      ),
-    );
-    for (const file of [...(await readdir(this.path)), ...inside.flat()])
+    const inside = await filesIn(this.path, ["samples", "cache", ...OUTPUT_FOLDERS]);
+    for (const file of [...(await readdir(this.path)), ...inside.map(({ name }) => name)])
       if (file.endsWith(PARTIAL)) await rm(join(this.path, file), { force: true });
-  }
-
-  #save(): Promise<void> {
-    return writeWhole(join(this.path, MANIFEST), `${JSON.stringify(this.#manifest, null, 1)}\n`);
   }
 
   /** Whether the outputs of these settings are all there. */
@@ -127,53 +90,74 @@ export class RunFolder {
     return hasDrawn && (this.#manifest.sampler ?? 1) < SAMPLER_VERSION;
   }
 
-  /** Declares that the outputs are about to change. */
-  async begin(): Promise<void> {
-    if (!this.#manifest.finished) return;
-    delete this.#manifest.finished;
-    await this.#save();
+  async #foreignFiles(): Promise<string[]> {
+    const { foreign, outputs } = this.#manifest;
+    const present = [...OUTPUT_FILES, ...(await filesIn(this.path, OUTPUT_FOLDERS)).map(({ name }) => name)];
+    return present.filter(
+      (name) => existsSync(join(this.path, name)) && (foreign?.includes(name) ?? !(name in outputs)),
+    );
+  }
+
+  /** Declares that the outputs are about to change. Refuses now if one of those that are `sure` to come is someone else's. */
+  async begin(...sure: string[]): Promise<void> {
+    const taken = (await this.#foreignFiles()).find((name) => sure.includes(name));
+    if (taken) throw notOurs(this.path, taken);
+    if (this.#manifest.finished) await this.#save({ ...this.#manifest, finished: undefined });
+  }
+
+  #save(manifest: Manifest): Promise<void> {
+    return saveManifest(this.path, (this.#manifest = manifest));
+  }
+
+  /** An output that is not as it was written, nor the start of what comes in its place, may hold someone's work. */
+  async #protect(name: string, next: Uint8Array = new Uint8Array(0)): Promise<void> {
+    const [{ outputs, checksums }, path] = [this.#manifest, join(this.path, name)];
+    const old = !this.#wasInterrupted && name in outputs && existsSync(path) && (await readFile(path));
+    if (!old || (old.length === outputs[name] && (checksums?.[name] ?? crc32(old)) === crc32(old))) return;
+    if (old.equals(next.subarray(0, old.length))) return;
+    let copy = 1;
+    const aside = (): string => name.replace(/\.\w+$/, `.changed-${copy}$&`);
+    while (existsSync(join(this.path, aside()))) copy++;
+    await rename(path, join(this.path, aside()));
+    this.setAside.push(aside());
   }
 
   async write(name: string, ...pieces: (Uint8Array | string)[]): Promise<void> {
-    await this.begin();
-    await writeWhole(join(this.path, name), ...pieces);
-    this.#written[name] = pieces.reduce((size, piece) => size + Buffer.byteLength(piece), 0);
+    if (!this.#isWriting) {
+      const foreign = await this.#foreignFiles();
+      await this.#save({ ...this.#manifest, finished: undefined, foreign });
+      this.#isWriting = true;
+    }
+    if (this.#manifest.foreign!.includes(name)) throw notOurs(this.path, name);
+    const bytes = Buffer.concat(
+      pieces.map((piece) => (typeof piece === "string" ? Buffer.from(piece) : piece)),
+    );
+    await this.#protect(name, bytes);
+    await writeWhole(join(this.path, name), bytes);
+    [this.#written.outputs[name], this.#written.checksums[name]] = [bytes.length, crc32(bytes)];
   }
 
   /** Lets `work` write some outputs anew, and keeps the others. */
   async amend(work: () => Promise<void>): Promise<void> {
-    const { finished, outputs } = this.#manifest;
-    Object.assign(this.#written, outputs);
+    const { finished, outputs, checksums } = this.#manifest;
+    Object.assign(this.#written.outputs, outputs);
+    Object.assign(this.#written.checksums, checksums);
     await work();
-    await this.finish(finished);
+    // An interrupted run still has to claim what it wrote.
+    if (!this.#wasInterrupted) await this.finish(finished);
   }
 
   /** Declares the outputs complete, and removes those of earlier settings. Samples are never removed. */
   async finish(key: string | undefined, isSampled = false): Promise<void> {
-    const isOutput = (name: string): boolean => OUTPUTS.includes(name.split("/")[0]) && !name.includes("..");
-    for (const name of Object.keys(this.#manifest.outputs))
-      if (!(name in this.#written) && isOutput(name)) await rm(join(this.path, name), { force: true });
+    const isOutput = (name: string): boolean =>
+      [...OUTPUT_FILES, ...OUTPUT_FOLDERS].includes(name.split("/")[0]) && !name.includes("..");
+    for (const name of Object.keys(this.#manifest.outputs).filter(
+      (old) => !(old in this.#written.outputs) && isOutput(old),
+    )) {
+      await this.#protect(name);
+      await rm(join(this.path, name), { force: true });
+    }
     const sampler = isSampled ? SAMPLER_VERSION : this.#manifest.sampler;
-    this.#manifest = { format: FORMAT, sampler, finished: key, outputs: this.#written };
-    await this.#save();
+    await this.#save({ format: FORMAT, sampler, finished: key, ...this.#written });
   }
-}
-
-function lock(path: string, shared: boolean): Native.FileLock {
-  let held: Native.FileLock | null;
-  try {
-    held = addon.tryLock(join(path, LOCK), shared);
-  } catch (cause) {
-    throw new TksvmError(
-      "folder",
-      `Cannot lock ${path}: ${(cause as Error).message}. Choose a folder that you can write to, on a file system with locks.`,
-      { cause },
-    );
-  }
-  if (!held)
-    throw new TksvmError(
-      "folder",
-      `Another tksvm is working in ${path}. Wait for it to end, or use another folder.`,
-    );
-  return held;
 }

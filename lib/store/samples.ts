@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
+import { addon } from "../core/addon.ts";
 import type { Context } from "../core/context.ts";
 import type { Batch, Part, Source } from "../sampling/source.ts";
 import type { Study } from "../study/schema.ts";
@@ -24,6 +25,13 @@ export function checkedSpins(values: Numbers, stored: Numbers): Float32Array {
   if (checksums(spins, spins.length / stored.length).some((crc, row) => crc !== stored[row]))
     throw new Error("wrong checksum");
   return spins;
+}
+
+/** Whether the folder has the file of a part. Throws if that was cut short. */
+export async function checkStored(folder: string, part: Part): Promise<boolean> {
+  const path = join(folder, samplePath(part));
+  if (existsSync(path)) await addon.openColumns(path).catch((error) => Promise.reject(damaged(path, error)));
+  return existsSync(path);
 }
 
 /** The same parts, read from the folder where it has them, and otherwise made and, if `keep`, written to it. */
@@ -59,7 +67,7 @@ export function storedParts(
   }
 
   async function* record(context: Context, part: Part, path: string): AsyncGenerator<Batch> {
-    const draft = new ArrowDraft(path, metadata);
+    const draft = new ArrowDraft(path, metadata, { isPrecious: true });
     try {
       for await (const batch of part.batches(context)) {
         const { point, spins } = batch;

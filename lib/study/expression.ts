@@ -39,6 +39,14 @@ function variablesOf(key: string, text: string): string[] {
     .filter((name) => !Object.hasOwn(parser.functions, name));
 }
 
+/** Whether an expression would take this name for a function, an operator or a constant. */
+export function isReserved(name: string): boolean {
+  const own = [parser.functions, parser.consts, parser.unaryOps].some(
+    (table) => Object.hasOwn(table, name) && name !== "length",
+  );
+  return own || ["and", "or", "__proto__", "prototype", "constructor"].includes(name);
+}
+
 /** Every name in the texts of a table. */
 export function namesIn(value: unknown): string[] {
   if (typeof value === "string") return value.match(/[\p{L}_][\p{L}\d_]*/gu) ?? [];

@@ -1,5 +1,5 @@
 /** The geometry of a set of points: which are neighbours, and how each axis is scaled. */
-import { best, groupBy, largest, median, norm, range } from "../core/numbers.ts";
+import { best, groupBy, largest, median, norm, product, range } from "../core/numbers.ts";
 import type { Parameters } from "./expression.ts";
 
 export interface GridAxis {
@@ -10,8 +10,36 @@ export interface GridAxis {
   log: boolean;
 }
 
-/** The parameters that take more than one value. */
+/** Whether the `others` span the points as a full grid, along whose rows this parameter only rises or only falls. */
+function follows(points: Parameters[], { name }: GridAxis, others: GridAxis[]): boolean {
+  const rowsAlong = (axis: GridAxis): Parameters[][] =>
+    groupBy(points, (point) => others.map((other) => (other === axis ? "" : point[other.name])).join()).map(
+      (row) => row.toSorted((a, b) => a[axis.name] - b[axis.name]),
+    );
+  const isMonotonic = (row: Parameters[]): boolean =>
+    [1, -1].some((sign) => row.every((point, k) => k === 0 || sign * (point[name] - row[k - 1][name]) >= 0));
+  const isFull = (axis: GridAxis, row: Parameters[]): boolean =>
+    new Set(row.map((point) => point[axis.name])).size === axis.values.length;
+  return (
+    others.length > 0 &&
+    product(others.map(({ values }) => values.length)) === points.length &&
+    others.every((axis) => rowsAlong(axis).every((row) => isFull(axis, row) && isMonotonic(row)))
+  );
+}
+
+/** The parameters that take more than one value, without those that follow from the others, as a label or another unit does. */
 export function gridAxes(points: Parameters[]): GridAxis[] {
+  const axes = varying(points);
+  // Derived parameters come last, and a label has fewer values than what it labels.
+  const orders = [axes, axes.toSorted((a, b) => b.values.length - a.values.length)];
+  const choices = orders.flatMap((order) => order.map((_, k) => order.slice(0, k)));
+  return (
+    choices.find((others) => axes.every((axis) => others.includes(axis) || follows(points, axis, others))) ??
+    axes
+  );
+}
+
+function varying(points: Parameters[]): GridAxis[] {
   return Object.keys(points[0])
     .map((name) => {
       const values = [...new Set(points.map((point) => point[name]))].toSorted((a, b) => a - b);
@@ -79,19 +107,7 @@ export interface GridLine {
 
 /** The rows of points along each axis. Points that form no rows make one, along the longest axis. */
 export function gridLines(points: Parameters[]): GridLine[] {
-  const all = gridAxes(points);
-  // A parameter that steps along with a finer one, as a label does, starts no new row.
-  const follows = ({ name, values }: GridAxis, finer: GridAxis): boolean => {
-    const steps = points
-      .toSorted((a, b) => a[finer.name] - b[finer.name])
-      .filter((point, k, sorted) => k > 0 && point[name] !== sorted[k - 1][name]);
-    return (
-      finer.values.length === points.length &&
-      values.length < points.length &&
-      steps.length === values.length - 1
-    );
-  };
-  const axes = all.filter((axis) => !all.some((finer) => follows(axis, finer)));
+  const axes = gridAxes(points);
   const along = (axis: GridAxis, members: number[]): GridLine => ({
     axis,
     points: members.toSorted((a, b) => points[a][axis.name] - points[b][axis.name]),

@@ -1,37 +1,62 @@
 import { refuse } from "../core/errors.ts";
-import { combinations, product, range, rounded } from "../core/numbers.ts";
-import { describePoint, evaluate, type Parameters } from "./expression.ts";
+import { groupBy, product, range, rounded } from "../core/numbers.ts";
+import { describePoint, evaluate, isReserved, namesIn, type Parameters } from "./expression.ts";
 import type { Region, Study } from "./schema.ts";
 
 export const MAX_POINTS = 2500;
 
 type Axis = NonNullable<Study["sweep"]>[string];
 
-/** All combinations of the sweep's axes, the last running fastest. */
+/** The columns of a sample file that no parameter can be named after. */
+export const OWN_COLUMNS = ["spins", "crc32"];
+
+const namesOf = (name: string, axis: Axis): string[] =>
+  Array.isArray(axis) && typeof axis[0] === "object" ? Object.keys(axis[0]) : [name];
+const lengthOf = (axis: Axis): number =>
+  typeof axis !== "object" ? 1 : Array.isArray(axis) ? axis.length : axis.count;
+
+/** All combinations of the sweep's axes, the last running fastest. An axis that uses others comes after them. */
 export function sweepPoints(sweep: Record<string, Axis>): Parameters[] {
-  const axes = Object.entries(sweep).map(([name, axis]) => axisPoints(name, axis));
-  const count = product(axes.map((axis) => axis.length));
+  const axes = Object.entries(sweep);
+  const count = product(axes.map(([, axis]) => lengthOf(axis)));
   if (count > MAX_POINTS)
     refuse("sweep", `${count} points are more than the limit of ${MAX_POINTS}. Lower a count.`);
-  const names = axes.flatMap((axis) => Object.keys(axis[0]));
+  const names = axes.flatMap(([name, axis]) => namesOf(name, axis));
   for (const [index, name] of names.entries()) {
-    if (!/^[\p{L}_][\p{L}\d_]*$/u.test(name) || name === "pi" || name === "__proto__")
+    if (!/^[\p{L}_][\p{L}\d_]*$/u.test(name))
       refuse(`sweep.${name}`, "this cannot name a parameter. Use letters, digits and _, such as J2.");
+    if (isReserved(name) || OWN_COLUMNS.includes(name))
+      refuse(
+        `sweep.${name}`,
+        `${isReserved(name) ? "expressions use" : "the sample files use"} this name already. Choose another, such as ${name.replaceAll("_", "")}1.`,
+      );
     if (names.indexOf(name) < index) refuse(`sweep.${name}`, "this is given twice. Remove one.");
   }
-  const seen = new Set<string>();
-  return combinations(axes).map((parts) => {
-    const point: Parameters = Object.assign({}, ...parts);
-    const text = names.map((name) => point[name]).join();
-    if (seen.has(text)) refuse("sweep", `the point ${describePoint(point)} is there twice. Remove one.`);
-    seen.add(text);
-    return point;
-  });
+  let points: Parameters[] = [{}];
+  while (axes.length > 0) {
+    const usedBy = (axis: Axis): string[] =>
+      namesIn(typeof axis === "object" && "count" in axis ? [axis.from, axis.to] : axis);
+    const next = axes.findIndex(([, axis]) =>
+      usedBy(axis).every((name) => Object.hasOwn(points[0], name) || !names.includes(name)),
+    );
+    if (next < 0)
+      refuse(
+        `sweep.${axes[0][0]}`,
+        "this depends on itself, perhaps by way of another parameter. Give one of them numbers.",
+      );
+    const [[name, axis]] = axes.splice(next, 1);
+    points = points.flatMap((point) => axisPoints(name, axis, point).map((own) => ({ ...point, ...own })));
+  }
+  const twice = groupBy(points, (point) => names.map((name) => point[name]).join()).find(
+    ({ length }) => length > 1,
+  );
+  if (twice) refuse("sweep", `the point ${describePoint(twice[0])} is there twice. Remove one.`);
+  return points;
 }
 
-function axisPoints(name: string, axis: Axis): Parameters[] {
+function axisPoints(name: string, axis: Axis, known: Parameters): Parameters[] {
   const key = `sweep.${name}`;
-  const number = (value: number | string): number => evaluate(key, value, {});
+  const number = (value: number | string): number => evaluate(key, value, known);
   if (typeof axis !== "object") return [{ [name]: number(axis) }];
   if (Array.isArray(axis))
     return axis.map((item) => {

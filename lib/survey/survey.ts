@@ -16,9 +16,6 @@ import type { Setting, Settings } from "./setting.ts";
 import { Spectrum } from "./spectrum.ts";
 import { candidatesOf, isPinned } from "./waves.ts";
 
-/** Changes whenever the same samples would give another survey. */
-const SURVEY_VERSION = 2;
-
 export interface Survey extends Orders {
   /** The order of the point's group: its continuous axes, and its discrete operations. */
   symmetry: [axes: number, operations: number];
@@ -170,10 +167,8 @@ export class Surveyor {
     const advance = context.stage("symmetries and constraints", points.length);
     return context.map(points, context.threads + 1, (point) =>
       context
-        .remember(
-          "surveys",
-          keyOf(SURVEY_VERSION, this.reserve.parts[point].key, this.settingAt(point).key),
-          () => this.#survey(context, point),
+        .remember("surveys", keyOf(this.reserve.parts[point].key, this.settingAt(point).key), () =>
+          this.#survey(context, point),
         )
         .finally(advance),
     );
