@@ -83,6 +83,17 @@ test("a triangular lattice with its vectors at 120° has an axis that runs backw
   );
 });
 
+test("sublattices in another order are named", async (t) => {
+  const lattice = { name: "kagome", size: [6, 4] };
+  const spins = await sampled(lattice, antiferromagnet, 0.4);
+  const swapped = spins.map((_, k) => spins[k + [0, 3, -3][Math.floor(k / 3) % 3]]);
+  const study = studyOf(t, lattice, antiferromagnet, npy(swapped, [64, 72, 3]));
+  await t.throwsAsync(verified(study), { message: /\n {2}sublattices = \[0, 2, 1\]/ });
+  t.true(
+    isSame((await verified({ ...study, data: { ...study.data, sublattices: [0, 2, 1] } })).spins, spins),
+  );
+});
+
 test("stripes do not set the check off, whatever their period, direction and phase", async (t) => {
   for (const [name, cell] of [
     ["square", 1],

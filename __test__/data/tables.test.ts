@@ -93,6 +93,66 @@ reads(
 );
 reads("a line of words at the end", `${text(plain)}Finished after 12 seconds of work\n`);
 reads(
+  "a ratio above each block",
+  frames((k) => `# kT/J=${temperatureOf(k)}\n`, plain),
+  {},
+  swept,
+);
+reads(
+  "an inverse temperature",
+  frames((k) => `# 1/T = ${temperatureOf(k)}\n`, plain),
+  {},
+  { points: [{ beta: 0.5 }, { beta: 2 }] },
+);
+reads(
+  "settings as Python prints them",
+  frames((k) => `# {'T': np.float64(${temperatureOf(k)})}\n`, plain),
+  {},
+  swept,
+);
+reads(
+  "Fortran's records of five numbers to a line",
+  samples.map((sample) => text(repeat(8, (k) => sample.flat().slice(5 * k, 5 * k + 5)))).join(""),
+);
+reads("an array for each component", {
+  samples: npz(
+    Object.fromEntries(
+      [2, 0, 1].map((a) => [
+        `S${"xyz"[a]}`,
+        npy(
+          plain.map((S) => S[a]),
+          [24, 3, 4],
+        ),
+      ]),
+    ),
+  ),
+});
+reads(
+  "positions in units of the box, counted from 1",
+  `xs ys sx sy sz\n${text(
+    rowsOf(
+      sites(({ S, x, y }) => [(x + 1) / 4, (y + 1) / 3, ...S]),
+      12,
+    ).flatMap(shuffled),
+  )}`,
+);
+reads(
+  "atoms that vibrate",
+  `id x y sx sy sz\n${text(sites(({ S, site, x, y }) => [11 - site, 2.5 * x + uniform() / 8, 2.5 * y + uniform() / 8, ...S]))}`,
+);
+reads(
+  "columns with two indices",
+  text(
+    [
+      repeat(12, (k) => `s_${(k / 3) | 0}_${k % 3}`),
+      ...signs.map((row) => repeat(12, (k) => row[4 * (k % 3) + ((k / 3) | 0)])),
+    ],
+    ",",
+  ),
+  {},
+  ising,
+);
+reads(
   "Fortran's touching fields",
   text(
     plain.map((S) => S.map((x) => x.toFixed(6).padStart(9))),
@@ -369,6 +429,7 @@ test("no row is passed over in silence", async (t) => {
       `site Sx Sy Sz\n${text(sites(({ S, k, site }) => [k === 3 && site === 2 ? 1 : site, ...S]))}`,
       /row 39: this sample does not list the 12 sites/,
     ],
+    [`bits,count\n00110,7\n10110,9\n`, /how often each row occurred/],
     [text(wide), /neither beside this one nor beside the study/, { parameters: { T: { file: "lost" } } }],
   ];
   for (const [content, message, more] of faults)

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Context, MemoryCache } from "../../lib/core/context.ts";
 import { product } from "../../lib/core/numbers.ts";
-import { axesText } from "../../lib/data/axes.ts";
+import { linesOf } from "../../lib/data/axes.ts";
 import { gather, placesOf, stridesOf } from "../../lib/data/container.ts";
 import { simulate, type SimulatedPoint, TksvmError } from "../../lib/index.ts";
 import { readParts, verified } from "../../lib/run/measure.ts";
@@ -84,7 +84,7 @@ export const siteOrderChecks: Checks = {
           .filter((k) => (k < 3 ? 2 - k < size.length : basis.length > 1))
           .map((k) => (["z", "y", "x", "sublattice"] as const)[k]);
         const asked = await verdict({ ...study, model }, points, wrong);
-        const isFound = asked?.replace(', "component"', "") === axesText(["sample", ...axes]);
+        const isFound = asked?.replace(', "component"', "") === linesOf({ axes: ["sample", ...axes] })[0];
         [tally.wrong, tally.found] = [tally.wrong + 1, tally.found + Number(isFound)];
         if (!isFound) console.log(`${what}: ${asked ?? "not noticed"}`);
       }

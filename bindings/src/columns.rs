@@ -169,7 +169,11 @@ impl Cursor {
     pub fn next(&self, spare: Option<Float32Array>) -> AsyncTask<Job<Option<TablePiece>>> {
         let reading = self.0.clone();
         job(move || {
-            reading.lock().map_err(|_| "an earlier read failed")?.as_mut().map_or(Ok(None), |own| own.next(spare))
+            reading
+                .lock()
+                .map_err(|_| "an earlier read failed")?
+                .as_mut()
+                .map_or(Ok(None), |own| own.next(spare))
         })
     }
 

@@ -37,12 +37,14 @@ pub struct TextRows {
     pub fault: Option<TextFault>,
 }
 
-/// `blocks` holds the start, end and line of some that lie close together. `spelled` is a cell and its length.
+/// `blocks` holds the start, end and line of some that lie close together. If the text `is_wrapped`, each is one row.
+/// `spelled` is a cell and its length.
 #[napi(ts_return_type = "Promise<TextRows>")]
 pub fn convert_text(
     path: String,
     blocks: Vec<f64>,
     columns: Uint32Array,
+    is_wrapped: bool,
     spelled: Option<(u32, u32)>,
 ) -> AsyncTask<Job<TextRows>> {
     job(move || {
@@ -54,7 +56,11 @@ pub fn convert_text(
         let mut converter =
             Converter::new(&columns, spelled.map(|(cell, length)| (cell as usize, length as usize)));
         let outcome = blocks.as_chunks().0.iter().try_for_each(|&[start, end, line]| {
-            converter.convert(&bytes[(start - first) as usize..(end - first) as usize], line as u64)
+            let block = &mut bytes[(start - first) as usize..(end - first) as usize];
+            if is_wrapped {
+                block.iter_mut().filter(|byte| matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
+            }
+            converter.convert(block, line as u64)
         });
         let fault = outcome.err().map(|at| TextFault {
             line: at.line as f64,

@@ -4,7 +4,7 @@ import type { Context } from "../core/context.ts";
 import { groupBy, range, sum } from "../core/numbers.ts";
 import type { Source } from "../sampling/source.ts";
 import type { Study } from "../study/schema.ts";
-import { axesText, isOfSites } from "./axes.ts";
+import { isOfSites, linesOf } from "./axes.ts";
 import { unreadable } from "./container.ts";
 import type { Dataset } from "./dataset.ts";
 import { ANGLE_MENDS, areAngles } from "./encodings.ts";
@@ -22,7 +22,7 @@ function readingText({ study: { data }, space }: Read, { reading, selection, isO
   const words = [
     selection.positions
       ? "sites matched by their positions"
-      : axesText(reading.axes) + (isOrderOpen && !data!.axes ? " (assumed)" : ""),
+      : linesOf(reading).join(", ") + (isOrderOpen && !data!.axes ? " (assumed)" : ""),
     areAngles(space, data!, reading.components) && `angles in ${unit}`,
     selection.assumed,
   ];
@@ -90,13 +90,15 @@ export async function verifyReading(read: Read, context: Context, samplesOf: Sam
       points: [...points.entries()].filter(([point]) => !isMixed[point]),
     });
     if (!better) continue;
-    const [theirs, ours] = [better.reading, reading].map(({ axes }) => axesText(axes));
+    const [theirs, ours] = [better.reading, reading].map(linesOf);
     if (study.data!.axes)
-      doubts.push(`The samples were read with the stated axes, but ${better.evidence} with ${theirs}.`);
+      doubts.push(
+        `The samples were read with the stated axes, but ${better.evidence} with ${theirs.join(" and ")}.`,
+      );
     else
       throw unreadable(
         selection.where,
-        `the sites seem to lie in another order than tksvm assumed, since ${better.evidence} in it. Add to [data]:\n  ${theirs}\nIf the assumed order is right after all, state ${ours}.`,
+        `the sites seem to lie in another order than tksvm assumed, since ${better.evidence} in it. Add to [data]:\n  ${theirs.join("\n  ")}\nIf the assumed order is right after all, state ${ours[0]}.`,
       );
   }
   return doubts;

@@ -1,5 +1,5 @@
 /** Which dimensions of an array are samples, sites and components. */
-import { combinations, groupBy, product } from "../core/numbers.ts";
+import { combinations, groupBy, product, range } from "../core/numbers.ts";
 import { siteCount } from "../lattice/lattice.ts";
 import type { Data } from "../study/schema.ts";
 import type { Space } from "../study/space.ts";
@@ -23,6 +23,8 @@ export interface Reading {
   placed: Placed[];
   /** The numbers that make one spin: its components, or its angles. */
   components: number;
+  /** For each sublattice of the array, that of the lattice, if they differ. */
+  sublattices?: number[];
 }
 
 const CELL_AXES = ["x", "y", "z"] as const;
@@ -30,7 +32,13 @@ const CELL_AXES = ["x", "y", "z"] as const;
 export const forward = (axis: Axis): Axis => axis.replace("-", "") as Axis;
 export const isOfSites = (axis: Axis): boolean => !["sample", "vector", "component"].includes(axis);
 export const samplesIn = ({ placed }: Reading): Placed[] => placed.filter(({ axis }) => axis === "sample");
-export const axesText = (axes: Axis[]): string => `axes = ${JSON.stringify(axes).replaceAll(",", ", ")}`;
+const listText = (list: unknown[]): string => JSON.stringify(list).replaceAll(",", ", ");
+
+/** The lines of `[data]` that state it. */
+export const linesOf = ({ axes, sublattices }: Pick<Reading, "axes" | "sublattices">): string[] => [
+  `axes = ${listText(axes)}`,
+  ...(sublattices ? [`sublattices = ${listText(sublattices)}`] : []),
+];
 
 /** Deals the axes out over the dimensions, from the fastest. A dimension may hold several. */
 function fit(
@@ -106,7 +114,11 @@ export class Layouts {
    * if no usual one fits.
    */
   guessed(counts: number[], certain?: Certain): Reading[] {
-    const { tabular, shape } = this.#array;
+    const { tabular, shape, names = [] } = this.#array;
+    const isAsNamed = ({ placed }: Reading): boolean =>
+      placed.every(
+        ({ axis, dimension }) => !names.includes(axis) || !isOfSites(axis) || names[dimension] === axis,
+      );
     const all = (...patterns: string[]): Reading[] =>
       counts.flatMap((components) =>
         patterns.flatMap((pattern) => {
@@ -132,6 +144,7 @@ export class Layouts {
                   canSplit,
                 ) ?? [],
             )
+            .filter(isAsNamed)
             .slice(0, 1);
         }),
       );
@@ -176,8 +189,16 @@ export class Layouts {
       .map((own, k) => (k ? this.stated(own, components)! : reading));
   }
 
+  /** The reading with a few sublattices in each other order. */
+  relabelled(reading: Reading): Reading[] {
+    const count = this.#space.lattice.basis.length;
+    const images = count < 4 ? this.mirrored(reading) : [reading];
+    const orders = permutations(range(count <= 4 ? count : 0)).slice(1);
+    return images.flatMap((image) => orders.map((sublattices) => ({ ...image, sublattices })));
+  }
+
   /** For each number of a sample in tksvm's order, its distance from the sample's start, given each dimension's stride. */
-  offsets({ placed, components }: Reading, strides: number[]): Uint32Array {
+  offsets({ placed, components, sublattices }: Reading, strides: number[]): Uint32Array {
     const { lattice, vectors } = this.#space;
     const perCell = vectors * components * lattice.basis.length;
     const [x, y, z] = CELL_AXES.map((_, axis) => perCell * product(lattice.size.slice(0, axis)));
@@ -191,25 +212,28 @@ export class Layouts {
     };
     const offsets = new Uint32Array(perCell * product(lattice.size));
     for (const { axis, size, dimension, step } of placed.filter((own) => own.axis !== "sample")) {
-      const [every, stride, isBackwards] = [
-        ours[forward(axis)]!,
-        step * strides[dimension],
-        axis !== forward(axis),
-      ];
-      for (let k = 0; k < offsets.length; k++) {
-        const index = Math.floor(k / every) % size;
-        offsets[k] += (isBackwards ? size - 1 - index : index) * stride;
-      }
+      const [every, stride] = [ours[forward(axis)]!, step * strides[dimension]];
+      const placeOf = (index: number): number =>
+        axis === "sublattice" && sublattices
+          ? sublattices.indexOf(index)
+          : axis === forward(axis)
+            ? index
+            : size - 1 - index;
+      const distances = range(size).map((index) => placeOf(index) * stride);
+      for (let k = 0; k < offsets.length; k++) offsets[k] += distances[Math.floor(k / every) % size];
     }
     return offsets;
   }
 
   /** For each site, its place among the sites as the array lists them. */
-  listing({ placed }: Reading): Uint32Array {
+  listing({ placed, sublattices }: Reading): Uint32Array {
     const own = placed
       .filter(({ axis }) => isOfSites(axis))
       .map((axis, dimension) => ({ ...axis, dimension, step: 1 }));
     const sites = new Layouts(this.#array, { ...this.#space, vectors: 1 });
-    return sites.offsets({ axes: [], placed: own, components: 1 }, stridesOf(own.map(({ size }) => size)));
+    return sites.offsets(
+      { axes: [], placed: own, components: 1, sublattices },
+      stridesOf(own.map(({ size }) => size)),
+    );
   }
 }

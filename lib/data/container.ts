@@ -17,6 +17,8 @@ export interface StoredArray {
   /** As the file's own tools show it. */
   shape: number[];
   type: string;
+  /** Of its dimensions, where the file gives them. */
+  names?: string[];
   /** Fortran order: the dimensions are stored in reverse. */
   reversed?: boolean;
   /** Whether it can be read from the middle without reading the start. */
@@ -31,6 +33,8 @@ export interface StoredArray {
 /** The columns of numbers, and the array of some of them. A column without a name has the name "". */
 export interface Table {
   columns: string[];
+  /** Those that hold words. */
+  worded?: number[];
   select(columns: number[]): StoredArray;
 }
 

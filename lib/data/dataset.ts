@@ -3,7 +3,7 @@ import { product, range } from "../core/numbers.ts";
 import { siteCount } from "../lattice/lattice.ts";
 import type { Data } from "../study/schema.ts";
 import type { Space } from "../study/space.ts";
-import { axesText, Layouts, type Reading, samplesIn } from "./axes.ts";
+import { Layouts, linesOf, type Reading, samplesIn } from "./axes.ts";
 import { shapeText, unreadable } from "./container.ts";
 import { areAngles, componentCounts, decoderOf, unevenIn } from "./encodings.ts";
 import { matchSites } from "./positions.ts";
@@ -79,7 +79,7 @@ async function readingOf(selection: Selection, layouts: Layouts, space: Space, d
     const isMixed = readings.some(({ components }) => components !== readings[0].components);
     const choices = readings.map(
       ({ axes, components }) =>
-        `  ${axesText(axes)}${!isMixed ? "" : `\n  encoding = ${areAngles(space, data, components) ? '"radians"   # or the unit of the angles' : '"vectors"'}`}`,
+        `  ${linesOf({ axes })[0]}${!isMixed ? "" : `\n  encoding = ${areAngles(space, data, components) ? '"radians"   # or the unit of the angles' : '"vectors"'}`}`,
     );
     throw unreadable(
       where,
@@ -141,10 +141,11 @@ export class Dataset {
     const { where, spins, certain, encoding, positions } = selection;
     const [layouts, kind] = [
       new Layouts(spins, space),
-      JSON.stringify([spins.shape, spins.tabular, certain, encoding]),
+      JSON.stringify([spins.shape, spins.names, spins.tabular, certain, encoding]),
     ];
-    const reading = known.get(kind) ?? (await readingOf(selection, layouts, space, data));
-    known.set(kind, reading);
+    const sublattices = certain === "order" || positions ? undefined : data.sublattices;
+    known.set(kind, known.get(kind) ?? (await readingOf(selection, layouts, space, data)));
+    const reading = { ...known.get(kind)!, sublattices };
     return new Dataset(
       selection,
       layouts,
@@ -176,16 +177,18 @@ export class Dataset {
   }
 
   /** The sites whose vector is 0 in the first sample. */
-  async emptySites({ lattice, dimension, vectors }: Space): Promise<number[]> {
+  async emptySites({ lattice, dimension, vectors, shots }: Space): Promise<number[]> {
     const { components } = this.reading;
-    if (components < Math.max(2, dimension) || vectors > 1 || isStrided(this.selection.spins, this.reading))
+    if (components < dimension || shots || vectors > 1 || isStrided(this.selection.spins, this.reading))
       return [];
     for await (const { raw } of this.#raw(0, 1))
-      return range(siteCount(lattice)).filter(
-        (site) =>
-          raw[site * components] === 0 &&
-          !raw.subarray(site * components, (site + 1) * components).some(Boolean),
-      );
+      // Without a −1, a 0 is a spin that points down.
+      if (components > 1 || raw.some((x) => x < 0))
+        return range(siteCount(lattice)).filter(
+          (site) =>
+            raw[site * components] === 0 &&
+            !raw.subarray(site * components, (site + 1) * components).some(Boolean),
+        );
     return [];
   }
 

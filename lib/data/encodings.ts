@@ -111,7 +111,7 @@ function fromAngles(
     if (polar < -1e-3 || polar > Math.PI + 1e-3)
       refuse(
         k,
-        `${raw[2 * k]} is no polar angle. Two numbers per spin are read as θ, from 0 to π, and then φ.${isGuessed ? ` ${ANGLE_MENDS}` : ""}`,
+        `${raw[2 * k]} is no polar angle. Two numbers per spin are read as θ, from 0 to π, and then φ. Write θ and not its cosine; data.spins can list columns in another order.${isGuessed ? ` ${ANGLE_MENDS}` : ""}`,
       );
     const radius = dimension === 3 ? Math.sin(polar) : 1;
     spins[k * dimension] = radius * Math.cos(azimuth);
@@ -153,9 +153,11 @@ export function decoderOf(
       throw unreadable(`${where(Math.floor(spin / perSample))}, site ${spin % perSample}`, message);
     };
     if (table) return fromOutcomes(raw, table, refuse);
-    if (components === 1 && dimension === 1) return fromLevels(raw, levels, refuse);
+    if (components === 1 && dimension === 1 && !space.lattice.empty) return fromLevels(raw, levels, refuse);
     const uneven =
-      isGuessed && components >= dimension && unevenIn(raw.subarray(0, 64 * components), components);
+      isGuessed &&
+      components >= Math.max(2, dimension) &&
+      unevenIn(raw.subarray(0, 64 * components), components);
     if (uneven)
       refuse(
         uneven.spin,

@@ -1,11 +1,20 @@
 /** What a file holds, and the table of a study that would read it. */
 import { readdir } from "node:fs/promises";
 import { basename, dirname, parse } from "node:path";
+import { glob } from "tinyglobby";
 import { product, range } from "../core/numbers.ts";
 import { binsFor, FEWEST_SAMPLES } from "../sampling/source.ts";
 import { type Container, readRows, type StoredArray, type Table, tableOf, unreadable } from "./container.ts";
 import { Lookup } from "./lookup.ts";
-import { isControl, isTemperature, parameterName, POSITION_ARRAY, rolesOf, spinArrays } from "./names.ts";
+import {
+  componentArrays,
+  isControl,
+  isTemperature,
+  parameterName,
+  POSITION_ARRAY,
+  rolesOf,
+  spinArrays,
+} from "./names.ts";
 import { openData } from "./open.ts";
 import { controlsIn } from "./paths.ts";
 import {
@@ -44,8 +53,11 @@ async function pathLines(
   path: string,
   { isSingle }: Container,
 ): Promise<{ lines: string[]; named: string[] }> {
-  const [name, folder] = [basename(path), path.slice(0, -basename(path).length)];
-  const siblings = siblingsOf(name, await readdir(dirname(path)));
+  // The numbers that differ can be in the name of the file's folder too.
+  const isNested = Object.keys(controlsIn(basename(dirname(path)))).length > 0;
+  const name = `${isNested ? `${basename(dirname(path))}/` : ""}${basename(path)}`;
+  const folder = path.slice(0, -name.length);
+  const siblings = siblingsOf(name, await glob(isNested ? "*/*" : "*", { cwd: folder || "." }));
   const pattern = patternOf(siblings);
   const named = namesIn(pattern);
   const isSeries = isSingle
@@ -70,7 +82,7 @@ async function pathLines(
 async function columnsIn(table: Table): Promise<Contents> {
   const { columns } = table;
   if (columns.every(Boolean)) {
-    const { spins, positions, site, sublattice } = rolesOf(columns, [], false);
+    const { spins, positions, site, sublattice } = rolesOf(columns, table.worded ?? [], false);
     const found = spins.length > 3 && spins.length <= 12 ? await siteColumns(table) : undefined;
     const own = new Set([...(found?.spins ?? spins), ...positions, ...site, ...sublattice]);
     return {
@@ -125,8 +137,9 @@ async function arraysIn(lookup: Lookup, family: string[]): Promise<Contents> {
       if ((await readRows(array, 0, 1))[0] !== controlsIn(family[k])[parameterName(name)])
         disagreeing.push(parameterName(name));
   const pattern = patternOf(family, disagreeing);
-  const lines = known ? [] : [`spins = ${written(pattern)}`];
-  if (spins.shape.length !== 2 || table || family.length > 1)
+  const parts = componentArrays(lookup.container);
+  const lines = known ? [] : [`spins = ${written(parts.length > 0 ? parts : pattern)}`];
+  if (spins.shape.length !== 2 || table || family.length > 1 || parts.length > 0)
     return { lines, spins, candidates, named: namesIn(pattern) };
   const columns = await columnsIn(tableOf(spins));
   // A list of columns takes the place of the array's name.
@@ -194,8 +207,24 @@ async function tableFor(path: string, container: Container): Promise<string[]> {
     ({ name }) => !named.includes(parameterName(name)),
   );
   const depth = depthOf(contents.spins);
-  const { parameters, continuous } = await parametersAmong(candidates, depth, contents.named.length > 0);
-  const entries = Object.entries(parameters).map(([key, name], k) => {
+  const { shape } = contents.spins;
+  // A few temperatures or fields that run along an axis of the array, with the samples along another.
+  const isAxis = ({ name, arrays: [own] }: Candidate): boolean =>
+    isControl(name) &&
+    shape.length > 2 &&
+    product(own.shape) > 1 &&
+    shape.slice(Number(shape[0] >= FEWEST_SAMPLES), -1).includes(product(own.shape)) &&
+    (product(own.shape) !== shape[0] || shape[0] < FEWEST_SAMPLES);
+  const axes = candidates.filter(isAxis);
+  const { parameters, continuous } = await parametersAmong(
+    candidates.filter((candidate) => !isAxis(candidate) && (axes.length === 0 || isControl(candidate.name))),
+    depth,
+    contents.named.length > 0,
+  );
+  const entries = Object.entries({
+    ...Object.fromEntries(axes.map(({ name }) => [parameterName(name), name])),
+    ...parameters,
+  }).map(([key, name], k) => {
     const own = /^column_\d+$|^heading$/.test(key) && k === 0 && !named.includes("T") ? "T" : key;
     return `${/^\w+$/.test(own) ? own : written(own)} = ${written(name)}`;
   });

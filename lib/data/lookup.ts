@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import { range } from "../core/numbers.ts";
 import type { Data } from "../study/schema.ts";
 import { type Container, type StoredArray, type Table, unreadable } from "./container.ts";
-import { bare, rolesOf } from "./names.ts";
+import { bare, rolesOf, SETTINGS_GROUP, spelledOut } from "./names.ts";
 import { openData } from "./open.ts";
 
 type Column = string | number;
@@ -37,12 +37,20 @@ export class Lookup {
   /** The names of the arrays in each folder. */
   readonly #folders = new Map<string, string[]>();
 
+  /** In each folder, the groups such as params/. */
+  readonly #settingGroups = new Map<string, string[]>();
+
   /** Other files lie beside this one, or in `base`. */
   constructor(path: string, container: Container, base: string) {
     [this.path, this.container, this.#base] = [path, container, base];
     for (const name of container.arrays.keys()) {
       const folder = name.slice(0, name.lastIndexOf("/") + 1);
       if (!this.#folders.get(folder)?.push(name)) this.#folders.set(folder, [name]);
+    }
+    for (const group of this.#folders.keys()) {
+      const parent = group.replace(/[^/]*\/$/, "");
+      if (SETTINGS_GROUP.test(group.slice(parent.length)))
+        this.#settingGroups.set(parent, [...(this.#settingGroups.get(parent) ?? []), group]);
     }
   }
 
@@ -64,7 +72,8 @@ export class Lookup {
   /** The place of a column, by its name or by its number from 1, or −1. */
   column(name: Column): number {
     const columns = this.container.table?.columns ?? [];
-    const place = typeof name === "string" && !isNumberedColumn(name) ? placeOf(columns, name) : -1;
+    const place =
+      typeof name === "string" && !isNumberedColumn(name) ? placeOf(columns, spelledOut(name)) : -1;
     const number = place < 0 ? Number(String(name).replace(/^column /i, "")) : place + 1;
     return number - 1 in columns ? number - 1 : -1;
   }
@@ -84,13 +93,17 @@ export class Lookup {
     const folders = spins.split("/");
     return range(folders.length + 1).flatMap((k) => {
       const folder = folders.slice(0, folders.length - k).map((part) => `${part}/`);
-      return (this.#folders.get(folder.join("") + below) ?? []).filter((name) => name !== spins);
+      const own = folder.join("");
+      const groups = below ? [own + below] : [own, ...(this.#settingGroups.get(own) ?? [])];
+      return groups.flatMap((group) => this.#folders.get(group) ?? []).filter((name) => name !== spins);
     });
   }
 
   /** A column, or else the nearest array of that name. */
   find(name: string, spins: string): StoredArray | undefined {
     if (this.column(name) >= 0) return this.#select([this.column(name)]);
+    if (name.includes("/") && this.container.arrays.has(spelledOut(name)))
+      return this.container.arrays.get(spelledOut(name));
     const cut = name.lastIndexOf("/") + 1;
     const near = this.near(spins, name.slice(0, cut).replace(/^\//, ""));
     return this.container.arrays.get(
@@ -132,14 +145,15 @@ export class Lookup {
     const places = key === "positions" && table ? rolesOf(table.columns, [], true).positions : [];
     const only =
       all.length > 0
-        ? all.length <= (key === "positions" ? 3 : 1) && table!.select(all)
+        ? (all.length <= (key === "positions" ? 3 : 1) || table!.select(all).shape[0] === 1) &&
+          table!.select(all)
         : arrays.size === 1 && [...arrays.values()][0];
     const array =
       places.length > 0 ? table!.select(places) : only || this.find(key.replace("parameters.", ""), "");
     if (array) return array;
     throw unreadable(
       this.path,
-      `say which part of it is meant in data.${key}, such as { file = "…", array = ${table ? "[2]" : `"${[...arrays.keys()][0]}"`} }.`,
+      `say which part of it is meant in data.${key}, such as { file = "…", array = ${table ? `[${(key === "positions" ? all.slice(-3) : all.slice(-1)).map((k) => k + 1).join(", ")}]` : `"${[...arrays.keys()][0]}"`} }.`,
     );
   }
 }

@@ -8,8 +8,15 @@ export const naturally = new Intl.Collator("en", { numeric: true }).compare;
 /** Without its folder and its unit. */
 export const bare = (name: string): string => name.replace(/\s*[([].*[)\]]$/, "").replace(/^.*\//, "");
 
-const TEMPERATURE = /^(?:Ts?|temps?|temperatures?|k_?B?_?T|T_(?:K|list|values|vals))$/i;
-const CONTROL = /^(?:betas?|β|[hb][_xyz]{0,2}|fields?|J[\d_a-z]{0,3})$/i;
+/** In a heading a / divides, and names no folder. */
+export const spelledOut = (name: string): string => name.replaceAll(/\s*\/\s*/g, "_over_");
+
+const TEMPERATURE = /^(?:Ts?|temps?|temperatures?|k_?B?_?T|T_(?:K|list|values|vals))(?:_over_\w+)?$/i;
+const INVERSE = /^(?:betas?|β|\w+_over_k?_?B?_?T)$/i;
+const CONTROL = /^(?:[hb][_xyz]{0,2}|fields?|J[\d_a-z]{0,3})(?:_over_\w+)?$/i;
+/** A group that holds the settings of its neighbours. */
+export const SETTINGS_GROUP = /^(?:param|meta|setting|input|info|attr)\w*\/$/i;
+export const WEIGHT = /^(?:counts?|weights?|freq\w*|multiplicity)$/i;
 const OBSERVABLE = /^(?:[em]s?|[em]_\w+|\|?m(?:om)?\|?|energ\w*|mag\w*|chi|c_?v|binder|acc\w*)$/i;
 const SAMPLE =
   /^i?(?:sample|snapshot|shot|(?:time|mc)?_?step|mcs|sweep|iter(?:ation)?|frame|conf(?:ig)?|ens(?:emble)?|replica|run|seed|chain|time)s?(?:_?(?:id|index|no))?$/i;
@@ -20,7 +27,7 @@ const CELL = [
   /^(?:j|[in]y|row|cell_?y)$/i,
   /^(?:k|[in]z|layer|cell_?z)$/i,
 ];
-const POSITION = range(3).map((axis) => new RegExp(`^(?:r|pos)?_?${"xyz"[axis]}u?$`, "i"));
+const POSITION = range(3).map((axis) => new RegExp(`^(?:r|pos)?_?${"xyz"[axis]}s?u?$`, "i"));
 /** In the order of preference. */
 const COMPONENTS = ["s", "spin", "sp", "m", "mom"].map((stem) =>
   range(3).map((axis) => new RegExp(`^${stem}[_ .]?${"xyz"[axis]}$`, "i")),
@@ -30,18 +37,21 @@ const SPINS = /spin|config|sample|state|snapshot|^(?:X|S|sigma|angles?)$/i;
 export const POSITION_ARRAY = /^(?:(?:site_)?positions|pos|coords|coordinates|xyz)$/i;
 
 export const isTemperature = (name: string): boolean => TEMPERATURE.test(bare(name));
-export const isControl = (name: string): boolean => isTemperature(name) || CONTROL.test(bare(name));
+export const isControl = (name: string): boolean =>
+  [TEMPERATURE, INVERSE, CONTROL].some((pattern) => pattern.test(bare(name)));
 /** A counter or a measured value, which is no parameter. */
 export const isRecord = (name: string): boolean =>
-  [OBSERVABLE, SAMPLE, SITE, SUBLATTICE].some((pattern) => pattern.test(bare(name)));
+  [OBSERVABLE, WEIGHT, SAMPLE, SITE, SUBLATTICE].some((pattern) => pattern.test(bare(name)));
 
 /** A name that a study can use for it. */
 export const parameterName = (name: string): string =>
   isTemperature(name)
     ? "T"
-    : bare(name)
-        .replaceAll(/[^\p{L}\d]+/gu, "_")
-        .replace(/^(?=\d|$)/, "p");
+    : INVERSE.test(bare(name))
+      ? "beta"
+      : bare(name)
+          .replaceAll(/[^\p{L}\d]+/gu, "_")
+          .replace(/^(?=\d|$)/, "p");
 
 /** What the columns of a table are, by their names. Each list runs from x to z. */
 export interface Roles {
@@ -97,6 +107,13 @@ function inOrder(columns: string[], chosen: number[]): number[] {
   return isNumbered
     ? chosen.toSorted((a, b) => Number(matches.get(a)![2]) - Number(matches.get(b)![2]))
     : chosen;
+}
+
+/** Arrays of one shape that are named as the components of the spins, or as their angles. */
+export function componentArrays({ arrays }: Container): string[] {
+  const names = [...arrays].flatMap(([name, { shape }]) => (shape.length > 1 ? [name] : []));
+  const { spins, encoding } = rolesOf(names, [], false);
+  return encoding && spins.length > 1 ? spins.map((k) => names[k]) : [];
 }
 
 /** The arrays that could be the spins, the likeliest first, in families whose names differ only in their numbers. */

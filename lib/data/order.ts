@@ -13,7 +13,7 @@ import type { Parameters } from "../study/expression.ts";
 import type { Study } from "../study/schema.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
 import { isOfSites, type Layouts, type Reading } from "./axes.ts";
-import { fieldsOf, invariance, Neighbourhood, renumbered, withoutCrystal } from "./scores.ts";
+import { fieldsOf, invariance, Neighbourhood, orderIn, renumbered, withoutCrystal } from "./scores.ts";
 
 /** Many orders are tried on many points, so a difference is clear only from the first number of errors. */
 const [CLEAR, LEANING] = [5, 1.5];
@@ -92,7 +92,8 @@ class Measure {
  */
 function byInvariance({ context, space }: Trial, { spins }: Witness, neighbourhood: Neighbourhood): Vote {
   const { values, perSite } = fieldsOf(space, spins);
-  const rest = withoutCrystal(space.lattice, values, perSite);
+  const order = orderIn(space.lattice, values, perSite);
+  const rest = order === undefined ? undefined : withoutCrystal(space.lattice, values, perSite, order);
   const [all, left] = [values, rest ?? values].map(
     (own) =>
       new Measure((sources) =>
@@ -104,9 +105,9 @@ function byInvariance({ context, space }: Trial, { spins }: Witness, neighbourho
   );
   return async (first, rival) => {
     const [lean, isClear] = [await all.gain(first, rival, LEANING), (await all.gain(first, rival)) !== 0];
-    const counts =
-      lean !== 0 && ((isClear && (!rest || lean < 0)) || lean * (await near.gain(first, rival)) > 0);
-    const measure = !counts && rest && (await left.gain(first, rival)) > 0 ? left : counts && all;
+    const agrees = async (): Promise<boolean> => lean * (await near.gain(first, rival)) > 0;
+    const counts = isClear ? !rest || lean < 0 || (await agrees()) : order === undefined && (await agrees());
+    const measure = counts ? all : rest && (await left.gain(first, rival)) > 0 && left;
     if (!measure) return { vote: 0, gain: 0 };
     const [before, after] = [await measure.mean(first), await measure.mean(rival)];
     return { vote: Math.sign(after - before), gain: (after - before) / Math.max(before, after) };
@@ -210,19 +211,26 @@ export async function betterReading(
     placed.flatMap(({ axis, size }) => (isOfSites(axis) ? [axis === "sublattice" ? axis : size] : [])).join();
   const groupings = m.groupBy(layouts.reordered(reading), groupingOf);
   const [firsts, neighbourhood] = [groupings.map(([first]) => first), new Neighbourhood(space)];
-  const grouped = await elect(
-    firsts.length > 1 ? witnesses.map((witness) => byInvariance(trial, witness, neighbourhood)) : [],
-    firsts,
-    sourcesOf,
-  );
+  const invariances =
+    firsts.length > 1 ? witnesses.map((witness) => byInvariance(trial, witness, neighbourhood)) : [];
+  let grouped = await elect(invariances, firsts, sourcesOf);
+  // Several can beat the first, so the winner meets the others.
+  if (grouped.winner !== reading)
+    grouped = await elect(
+      invariances,
+      [grouped.winner, ...grouped.standing.filter((other) => other !== grouped.winner && other !== reading)],
+      sourcesOf,
+    );
 
   const open = grouped.winner === reading ? grouped.standing : [grouped.winner];
-  const imagesOf = (some: Reading[]): Reading[] =>
-    m
+  const imagesOf = (some: Reading[]): Reading[] => [
+    ...m
       .transpose(
         some.flatMap((first) => groupings[firsts.indexOf(first)]).map((order) => layouts.mirrored(order)),
       )
-      .flat();
+      .flat(),
+    ...layouts.relabelled(some[0]),
+  ];
   const energies =
     model.exchange.length > 0 && space.vectors === 1
       ? witnesses.flatMap((witness) => byEnergy(trial, witness) ?? [])

@@ -58,6 +58,9 @@ function periodOf({ reading, count }: Dataset, { shape, type }: StoredArray): nu
 async function seriesOf(dataset: Dataset, name: string, array: StoredArray): Promise<Series | undefined> {
   const each = periodOf(dataset, array);
   if (each) return { values: asWritten(await readRows(array), array.type), each };
+  // A series from pandas has the header 0.
+  if (array.type === "text" && array.shape[0] === dataset.count + 1 && (await readRows(array, 0, 1))[0] === 0)
+    return { values: asWritten(await readRows(array, 1), array.type), each: 1 };
   if (product(array.shape) !== dataset.selection.rows) return undefined;
   return { values: asWritten(await perSample(dataset, name, array), array.type), each: 1 };
 }
@@ -69,7 +72,7 @@ async function statedSeries(dataset: Dataset): Promise<Record<string, Series>> {
     if (!series)
       throw unreadable(
         where,
-        `the parameter ${name} has the shape ${shapeText(array)}, and there are ${dataset.count} samples. Give one value for each, or for equal blocks of samples a list such as ${name} = [1, 2].`,
+        `the parameter ${name} has the shape ${shapeText(array)}, and there are ${dataset.count} samples. Give one value for each, or for equal blocks of samples a list such as ${name} = [1, 2]. If the samples are more, state data.axes.`,
       );
     all[name] = series;
   }

@@ -1,6 +1,6 @@
 /** Matches a file's sites to the lattice by where they are. */
 import * as m from "../core/numbers.ts";
-import { type Lattice, position, shellBonds, siteAt, siteCount } from "../lattice/lattice.ts";
+import { cellsOf, type Lattice, position, shellBonds, siteAt, siteCount } from "../lattice/lattice.ts";
 import { readRows, shapeText, type StoredArray, unreadable } from "./container.ts";
 import { placeAmong } from "./pieces.ts";
 
@@ -30,6 +30,8 @@ function nearestOf(points: number[][], some: number): number {
   return Math.sqrt(least);
 }
 
+const spreadOf = (points: number[][]): number => Math.sqrt(m.sum(m.transpose(points).map(m.variance)));
+
 /** For positions on a grid with the lattice's size, whatever its steps: their cells. */
 function cellsOnGrid(positions: number[][], size: number[]): number[][] | undefined {
   const levels = size.map((_, axis) =>
@@ -46,20 +48,33 @@ export async function matchSites(where: string, array: StoredArray, lattice: Lat
   const toCells = m.inverse(m.padded(m.transpose(vectors), 1));
   const origin = size.map(() => 0);
 
+  // Atoms vibrate. This is a quarter of the least distance between two sites, in units of the cell.
+  const tolerance =
+    Math.min(
+      1,
+      ...m
+        .pairsOf(basis.length)
+        .map(([a, b]) => m.largest(basis[a].map((x, axis) => m.folded(x - basis[b][axis])))),
+    ) / 4;
+
   /** `points` are in units of the cell. */
   function attempt(points: number[][], shift: number[]): Uint32Array | undefined {
     const places: [number[], number][] = [];
     for (const point of points) {
       const place = shift.map((x, axis) => point[axis] + x);
       const sublattice = basis.findIndex((site) =>
-        site.every((x, axis) => Math.abs(place[axis] - x - Math.round(place[axis] - x)) < 0.03),
+        site.every((x, axis) => Math.abs(place[axis] - x - Math.round(place[axis] - x)) < tolerance),
       );
       if (sublattice < 0) return undefined;
       places.push([place.map((x, axis) => Math.round(x - basis[sublattice][axis])), sublattice]);
     }
-    const corner = size.map((_, axis) =>
-      lattice.periodic[axis] ? 0 : -places.reduce((least, [cell]) => Math.min(least, cell[axis]), Infinity),
-    );
+    // Sites that need not wrap around keep their edges, which matters if those are open.
+    const corner = size.map((cells, axis) => {
+      const [low, high] = [Math.min, Math.max].map((end) =>
+        places.reduce((top, [cell]) => end(top, cell[axis]), places[0][0][axis]),
+      );
+      return lattice.periodic[axis] && high - low >= cells ? 0 : -low;
+    });
     const sites = places.map(([cell, sublattice]) => siteAt(lattice, cell, corner, sublattice));
     return new Set([...sites, -1]).size > sites.length ? Uint32Array.from(sites) : undefined;
   }
@@ -70,11 +85,18 @@ export async function matchSites(where: string, array: StoredArray, lattice: Lat
   );
   const scale = bond / nearestOf(positions, 2 * basis.length);
   // In any other unit the sites could still fall one on each, by wrapping around the lattice.
-  const scales = Math.abs(scale - 1) < 0.1 ? [1, scale] : [scale];
+  const ideal = cellsOf(size).flatMap((cell) => basis.map((_, b) => position(lattice, cell, b)));
+  const scales = [1, spreadOf(ideal) / spreadOf(positions), scale].filter(
+    (factor) => Math.abs(scale / factor - 1) < 0.3,
+  );
   const readings = [
     ...scales.map((factor) => () => positions.map((point) => m.apply(toCells, point).map((x) => factor * x))),
     () => (basis.length === 1 ? cellsOnGrid(positions, size) : undefined),
-    // Or they are in units of the cell already.
+    // Or they are in units of the whole box, or of the cell already.
+    () =>
+      positions.every((point) => m.largest(point) < 1.1)
+        ? positions.map((point) => size.map((cells, axis) => cells * point[axis]))
+        : undefined,
     () =>
       size.every((cells, axis) =>
         positions.every((point) => Math.abs(point[axis] - positions[0][axis]) < cells),

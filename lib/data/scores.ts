@@ -73,15 +73,20 @@ function longRange(values: Float32Array, sites: number, perSite: number): number
  */
 const [SHORT_RANGE, REPEATS, SPREAD] = [3, 0.9, 0.4];
 
+/** The root mean square of ⟨S_i·S_j⟩ over all pairs, if short-range order could not give that. */
+export function orderIn(lattice: Lattice, values: Float32Array, perSite: number): number | undefined {
+  const [typical, own] = [longRange(values, siteCount(lattice), perSite), m.variance(values) * perSite];
+  return siteCount(lattice) * typical ** 2 > SHORT_RANGE * own ** 2 ? typical : undefined;
+}
+
 /** The fields less the pattern that repeats along the slowest axis, or nothing if there is none. */
 export function withoutCrystal(
   lattice: Lattice,
   values: Float32Array,
   perSite: number,
+  typical: number,
 ): Float32Array | undefined {
   const width = siteCount(lattice) * perSite;
-  const [typical, own] = [longRange(values, siteCount(lattice), perSite), m.variance(values) * perSite];
-  if (siteCount(lattice) * typical ** 2 < SHORT_RANGE * own ** 2) return undefined;
   const periods = lattice.size.map((length, axis) => {
     const stride = m.product(lattice.size.slice(0, axis)) * lattice.basis.length * perSite;
     const overlap = (shift: number): number => {

@@ -21,9 +21,12 @@ import {
   type Roles,
   rolesOf,
   spinArrays,
+  WEIGHT,
+  componentArrays,
 } from "./names.ts";
 import { controlsIn, type DataFile, matching } from "./paths.ts";
 import { constant, inMemory } from "./pieces.ts";
+import { byIndices, stacked } from "./views.ts";
 
 export interface Selection {
   /** The file, and the array if it has several. */
@@ -51,7 +54,7 @@ function arraysOf(lookup: Lookup, { spins }: Data): [string, Parameters][] {
   const { arrays, table, known } = container;
   if (typeof spins === "string") {
     const found = matching(path, spins.replace(/^\//, ""), [...arrays.keys()]);
-    if (found.length > 0 || lookup.column(spins) >= 0) return found;
+    if (found.length > 0 || lookup.column(spins) >= 0 || lookup.column(`${spins} 0`) >= 0) return found;
     // A file with one nameless array needs no name, so one [data] table can serve several formats.
     if (!known) lookup.missing("spins", spins);
   }
@@ -65,7 +68,7 @@ function arraysOf(lookup: Lookup, { spins }: Data): [string, Parameters][] {
   return [[families[0][0], {}]];
 }
 
-/** Temperatures and fields in the names, and then those in the file. A value that heads each block of rows is one too. */
+/** Temperatures and fields in the names, and then those in the file. A value that heads each block of rows or each appended array is one too. */
 function impliedBy(lookup: Lookup, file: DataFile, spins: string): Record<string, StoredArray> {
   const { arrays, table } = lookup.container;
   const named = Object.entries(controlsIn(`${file.name}/${spins}`)).map(([name, value]) => [
@@ -74,7 +77,12 @@ function impliedBy(lookup: Lookup, file: DataFile, spins: string): Record<string
   ]);
   const near = lookup
     .near(spins)
-    .filter((name) => isControl(name) || (arrays.get(name)!.type === "setting" && !isRecord(name)));
+    .filter(
+      (name) =>
+        isControl(name) ||
+        /^array \d+$/.test(name) ||
+        (arrays.get(name)!.type === "setting" && !isRecord(name)),
+    );
   const columns = [...(table?.columns.entries() ?? [])].filter(([, name]) => isControl(name));
   const found = [
     ...named,
@@ -120,19 +128,33 @@ async function selectOne(
   const { table, known, assumed } = lookup.container;
 
   const places = areColumns(positions) ? lookup.columns("positions", positions) : undefined;
-  const listed = areColumns(data.spins) ? data.spins : array ? undefined : data.spins && [data.spins];
+  const listed = areColumns(data.spins)
+    ? data.spins
+    : !array && data.spins && lookup.column(data.spins) >= 0 && [data.spins];
   const chosen = listed ? lookup.columns("spins", listed) : undefined;
   const taken = Object.values(stated).flatMap((source) =>
     typeof source === "string" ? lookup.column(source) : [],
   );
   const roles = rolesOf(
     table?.columns ?? [],
-    [...taken, ...(places ?? []), ...(chosen ?? [])],
+    [...taken, ...(table?.worded ?? []), ...(places ?? []), ...(chosen ?? [])],
     Boolean(chosen || (array && !isCut)),
   );
   const columns = chosen ?? roles.spins;
   if ((!array || isCut) && columns.length === 0) lookup.missing("spins", "no column");
-  const spins = array && !isCut ? array : table!.select(columns);
+  const spins =
+    array && !isCut
+      ? array
+      : byIndices(
+          table!.select(columns),
+          columns.map((k) => table!.columns[k]),
+        );
+  const weight = !data.spins && table?.columns.find((column) => WEIGHT.test(column));
+  if (weight)
+    throw unreadable(
+      where,
+      `the column ${weight} seems to say how often each row occurred. Repeat the rows that often, or list the spins in data.spins to ignore it.`,
+    );
 
   const parameters: Selection["parameters"] = {};
   for (const [key, source] of Object.entries({ ...stated, ...file.parameters, ...inName }))
@@ -168,12 +190,36 @@ async function selectOne(
   };
 }
 
+/** The spins, if each of their components is an array of its own. */
+function partsOf(path: string, container: Container, { spins }: Data): StoredArray | undefined {
+  const names = Array.isArray(spins) ? spins.map(String) : spins ? [] : componentArrays(container);
+  const parts = names.flatMap((name) => container.arrays.get(name) ?? []);
+  if (parts.length === 0 || parts.length < names.length) return undefined;
+  if (new Set(parts.map(({ shape, reversed }) => `${shape} ${reversed}`)).size > 1)
+    throw unreadable(
+      path,
+      `${names.join(", ")} differ in their shapes or their order in memory. Save them alike.`,
+    );
+  return stacked(parts);
+}
+
 export async function select(
   file: DataFile,
   container: Container,
   data: Data,
   base: string,
 ): Promise<Selection[]> {
+  const parts = partsOf(file.path, container, data);
+  if (parts) {
+    const whole = {
+      ...container,
+      arrays: new Map([...container.arrays, ["spins", parts]]),
+      known: { spins: "spins" },
+    };
+    return [
+      await selectOne(new Lookup(file.path, whole, base), file, { ...data, spins: undefined }, "spins", {}),
+    ];
+  }
   const lookup = new Lookup(file.path, container, base);
   const [arrays, selections] = [arraysOf(lookup, data), [] as Selection[]];
   for (const [name, parameters] of arrays.length > 0 ? arrays : [["", {}] as const])

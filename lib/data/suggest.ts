@@ -45,10 +45,13 @@ const NARROW = 12;
 
 /** The first rows of each column. */
 async function previewOf(table: Table, chosen: number[]): Promise<number[][]> {
-  const values = await readRows(table.select(chosen), 0, Math.ceil(PREVIEW / chosen.length));
-  return chosen.map((_, k) =>
-    range(values.length / chosen.length).map((row) => values[row * chosen.length + k]),
-  );
+  const numeric = chosen.filter((column) => !table.worded?.includes(column));
+  const values = await readRows(table.select(numeric), 0, Math.ceil(PREVIEW / numeric.length));
+  const [rows, places] = [
+    range(values.length / numeric.length),
+    new Map(numeric.map((column, k) => [column, k])),
+  ];
+  return chosen.map((column) => rows.map((row) => values[row * numeric.length + places.get(column)!] ?? 0));
 }
 
 /** In a table without names that has a site to a row: the columns of the spin, and those that tell the site. */
@@ -106,12 +109,13 @@ export async function edgeColumns(table: Table): Promise<number[]> {
   const found: number[] = [];
   for (const end of [range(margin), range(margin).map((k) => count - 1 - k)])
     for (const column of end) {
+      if (table.worded?.includes(column)) continue;
       const values = Array.from(await readRows(table.select([column])));
       const isApart =
         levels.size <= NARROW
           ? values.some((x) => !levels.has(x) && !levels.has(-x))
           : 4 * new Set(values).size <= values.length;
-      if (!isApart) break;
+      if (!isApart || !values.some(Boolean)) break;
       found.push(column);
     }
   return found.toSorted((a, b) => a - b);

@@ -177,6 +177,7 @@ const data = z.strictObject({
     .array(word("sample", "site", "x", "y", "z", "-x", "-y", "-z", "sublattice", "vector", "component"))
     .max(10)
     .optional(),
+  sublattices: z.array(whole(0, 63)).optional(),
   encoding: word("vectors", "radians", "degrees", "turns", "half-turns").optional(),
   clock: whole(2, 1e6).optional(),
   symmetrize: z.boolean().default(false),

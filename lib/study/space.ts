@@ -31,6 +31,11 @@ export function spaceOf({ lattice, model, data }: Study): Space {
     proper: model.gauge !== undefined && !/[hd]$/.test(model.gauge.group),
   };
   if (data?.shots && !data.outcomes) refuse("data.shots", 'this needs data.outcomes, such as "pauli6"');
+  if (
+    data?.sublattices &&
+    `${data.sublattices.toSorted((a, b) => a - b)}` !== `${[...space.lattice.basis.keys()]}`
+  )
+    refuse("data.sublattices", `list each sublattice from 0 to ${space.lattice.basis.length - 1} once`);
   if (data?.clock && (model.spin !== "xy" || data.encoding || data.outcomes))
     refuse(
       "data.clock",

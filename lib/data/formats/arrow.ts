@@ -12,6 +12,7 @@ import {
   unreadable,
   type Values,
 } from "../container.ts";
+import { spelledOut } from "../names.ts";
 import { numbered, spares, streamed } from "../pieces.ts";
 
 /** A `fixed_shape_tensor` stores the dimensions of `shape`, and shows dimension `permutation[k]` as its k-th. */
@@ -90,7 +91,7 @@ export async function openArrow(path: string, format: string): Promise<Container
     (k) => fields[k].shape.length === 0 && !(isOurs && fields[k].name === "crc32"),
   );
   const table = {
-    columns: scalars.map((k) => fields[k].name),
+    columns: scalars.map((k) => spelledOut(fields[k].name)),
     select: (chosen: number[]): StoredArray =>
       arrayOf(
         chosen.map((k) => scalars[k]),

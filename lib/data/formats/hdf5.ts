@@ -1,4 +1,5 @@
 /** HDF5, which NetCDF 4, MATLAB 7.3 and JLD2 are, and the `.clone.h5` layout of the TK-SVM authors' program. */
+import { basename } from "node:path";
 import h5wasm, { Dataset, File, Group, type Metadata } from "h5wasm/node";
 import { product, range } from "../../core/numbers.ts";
 import {
@@ -25,13 +26,26 @@ interface Field {
   type: NumberType;
 }
 
+const COMPONENTS = /^(?:[sm]?_?x|theta)$|^(?<y>[sm]?_?y|phi)$|^(?<z>[sm]?_?z)$/i;
+
+/** Members that are all named as components or as angles go by their names. */
+function inComponentOrder<T extends { name: string }>(members: T[]): T[] {
+  const placeOf = ({ name }: T): number =>
+    ["y", "z"].findIndex((axis) => COMPONENTS.exec(name)!.groups![axis]);
+  return members.every(({ name }) => COMPONENTS.test(name))
+    ? members.toSorted((a, b) => placeOf(a) - placeOf(b))
+    : members;
+}
+
 /** The numbers of one element, which may be a compound or an array. Nothing if it holds anything else. */
 function leavesOf(
   { type: kind, size, signed, littleEndian, compound_type, array_type }: Metadata,
   offset = 0,
 ): Field[] | undefined {
   const parts =
-    compound_type?.members.map((member) => leavesOf(member, offset + member.offset)) ??
+    (compound_type && inComponentOrder(compound_type.members))?.map((member) =>
+      leavesOf(member, offset + member.offset),
+    ) ??
     (array_type &&
       range(array_type.total_size).map((k) => leavesOf(array_type, offset + k * array_type.size)));
   if (parts) return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
@@ -133,6 +147,9 @@ function datasetArray(
 ): StoredArray {
   const [{ metadata, filters, path: name }, unpack] = [dataset, unpackerOf(attributes)];
   const [where, shape] = [`${path}, ${name}`, metadata.shape!];
+  const names = shape.map((_, k) =>
+    dataset.attrs.DIMENSION_LIST ? basename(dataset.get_attached_scales(k)[0] ?? "").toLowerCase() : "",
+  );
   function readFrom(file: File, spans: Span[], spare: ReturnType<typeof spares>): Values {
     const own = spans.slice(0, shape.length);
     const [starts, counts] = [own.map(([start]) => start), own.map(([start, end]) => end - start)];
@@ -151,6 +168,8 @@ function datasetArray(
   return {
     shape: fields.length > 1 ? [...shape, fields.length] : shape,
     type: attributes.scale_factor?.type ?? typeName(fields[0].type),
+    // A lone x can be any list of sites.
+    names: names.includes("x") && names.includes("y") ? names : undefined,
     seekable: true,
     chunks: metadata.chunks ?? undefined,
     async open() {

@@ -54,6 +54,32 @@ function rowsAmong(blocks: Block[]): Block[] {
   );
 }
 
+/** Fortran fills lines of one length, and ends each record with a shorter one. Returns the blocks with one for each record. */
+export function unwrapped(blocks: Block[]): Block[] | undefined {
+  const [{ width: full = 0 } = {}] = rowsAmong(blocks);
+  const records: Block[] = [];
+  let record: Block | undefined;
+  for (const block of blocks) {
+    if (
+      block.text !== undefined
+        ? record
+        : block.width > full || (block.width < full && (!record || block.rows > 1))
+    )
+      return undefined;
+    if (block.text === undefined)
+      record = {
+        ...(record ?? block),
+        end: block.end,
+        rows: 1,
+        width: (record?.width ?? 0) + block.width * block.rows,
+      };
+    if (block.width < full) records.push(record ?? block);
+    if (block.width < full) record = undefined;
+  }
+  const widths = records.flatMap(({ width, text }) => (text === undefined ? [width] : []));
+  return !record && widths.length > (full > 10 ? 1 : 0) && new Set(widths).size === 1 ? records : undefined;
+}
+
 /** Below the first row, a line is passed over only if it is a comment, or if one like it stands above. */
 export function outlineOf(path: string, blocks: Block[]): Outline {
   const body = rowsAmong(blocks);

@@ -1,12 +1,14 @@
 /** Values such as `T = 1.5` in the words of a file. Each holds for the rows that follow, until it is stated again. */
 import { addon } from "../../core/addon.ts";
 import type { StoredArray } from "../container.ts";
+import { spelledOut } from "../names.ts";
 import { constant, placeAmong, streamed } from "../pieces.ts";
 
 const NUMBER = String.raw`[-+−]?(?:\d+(?:[.,]\d+|\.)?|\.\d+)(?:[eEdD][-+]?\d+)?`;
-/** A name may have a unit in brackets. The usual names of a temperature need no = after them. */
+/** A name may be a ratio, be quoted, or have a unit in brackets. The usual names of a temperature need no = after them. */
+const NAME = String.raw`((?:[\p{L}\d_]+ ?/ ?)?[\p{L}_][\p{L}\d_]*)["']?\s*(?:\([^()]{0,12}\)|\[[^\]]{0,12}\])?\s*[=:]+`;
 const SETTING = new RegExp(
-  String.raw`(?<![\p{L}\d_])(?:([\p{L}_][\p{L}\d_]*)\s*(?:\([^()]{0,12}\)|\[[^\]]{0,12}\])?\s*[=:]+|(T|[Tt]emp(?:erature)?|[Bb]eta)[ \t])\s*(${NUMBER})`,
+  String.raw`(?<![\p{L}\d_/])(?:${NAME}|(T|[Tt]emp(?:erature)?|[Bb]eta)[ \t])\s*(?:["']|np\.\w+\()?(${NUMBER})( ?m[KT]\b)?`,
   "gu",
 );
 const MOST_NAMES = 256;
@@ -19,9 +21,9 @@ export class Settings {
   /** Takes the settings in a text that stands before `row`. */
   add(row: number, text: string): void {
     if (text !== this.#previous.text) {
-      const found = [...text.matchAll(SETTING)].map(([, name, bare, value]): [string, number] => [
-        name ?? bare,
-        addon.numberIn(value),
+      const found = [...text.matchAll(SETTING)].map(([, name, bare, value, milli]): [string, number] => [
+        spelledOut(name ?? bare),
+        addon.numberIn(value) / (milli ? 1000 : 1),
       ]);
       this.#previous = { text, found };
     }

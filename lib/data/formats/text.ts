@@ -3,8 +3,9 @@ import { open } from "node:fs/promises";
 import { addon } from "../../core/addon.ts";
 import { groupBy, range, sum } from "../../core/numbers.ts";
 import { type Container, type StoredArray, unreadable, type Values } from "../container.ts";
+import { spelledOut } from "../names.ts";
 import { numbered, placeAmong, runningSums, streamed } from "../pieces.ts";
-import { type Block, blocksOf, COMMENT, type Outline, outlineOf } from "./outline.ts";
+import { type Block, blocksOf, COMMENT, type Outline, outlineOf, unwrapped } from "./outline.ts";
 import { Settings } from "./settings.ts";
 
 /** The bytes that are converted in one call, and those whose cells show what kind of table it is. */
@@ -98,6 +99,7 @@ async function* convert(
   blocks: Block[],
   columns: number[],
   spelled?: Spelled,
+  isWrapped = false,
 ): AsyncGenerator<Values> {
   const wanted = Uint32Array.from(columns);
   const start = (lot: Block[]): ReturnType<typeof addon.convertText> => {
@@ -105,6 +107,7 @@ async function* convert(
       path,
       lot.flatMap((block) => [block.start, block.end, block.line]),
       wanted,
+      isWrapped,
       spelled,
     );
     rows.catch(() => {});
@@ -144,11 +147,15 @@ async function settingsOf(path: string, { asides }: Outline): Promise<Settings> 
 }
 
 export async function openText(path: string): Promise<Container[]> {
-  const blocks = await blocksOf(path);
+  const scanned = await blocksOf(path);
+  const records = unwrapped(scanned);
+  const blocks = records ?? scanned;
   let outline = outlineOf(path, blocks);
   const [lines, [first]] = [await firstLines(path, outline.body), outline.body];
   const isHeaded =
-    first === blocks.find(({ width }) => width) && isHeader(lines, sum(outline.body.map(({ rows }) => rows)));
+    !records &&
+    first === blocks.find(({ width }) => width) &&
+    isHeader(lines, sum(outline.body.map(({ rows }) => rows)));
   if (isHeaded)
     outline = outlineOf(path, blocks.with(blocks.indexOf(first), { ...first, text: lines.shift() }));
   const [preview, assumed] = [
@@ -158,7 +165,7 @@ export async function openText(path: string): Promise<Container[]> {
   const { body, asides } = outline;
   const [names, spelled, firsts] = [
     namesOf(path, outline),
-    spelledIn(preview),
+    records ? undefined : spelledIn(preview),
     runningSums(body.map(({ rows }) => rows)),
   ];
   const rows = firsts.at(-1)!;
@@ -169,6 +176,11 @@ export async function openText(path: string): Promise<Container[]> {
   );
   // A column without a name beside named ones is a data frame's index, or is empty.
   const isEmpty = (k: number): boolean => !spelled && preview.every((cells) => cells[k] === "");
+  const isWorded = (k: number): boolean =>
+    !spelled &&
+    preview.every(
+      (cells) => /^\p{L}/u.test(cells[k] ?? "") && !/^(?:nan|inf\w*|true|false)$/i.test(cells[k]),
+    );
   const used = range(all.length).filter((k) => all[k] !== "" && !isEmpty(k));
   const select = (chosen: number[]): StoredArray =>
     streamed(path, { shape: [rows, chosen.length], type: "text", tabular: true, seekable: true }, (index) => {
@@ -178,6 +190,7 @@ export async function openText(path: string): Promise<Container[]> {
         body.slice(block),
         chosen.map((k) => used[k]),
         spelled,
+        Boolean(records),
       );
       return numbered(lots, firsts[block] * chosen.length);
     });
@@ -187,7 +200,11 @@ export async function openText(path: string): Promise<Container[]> {
     {
       format: "text",
       arrays,
-      table: { columns: used.map((k) => all[k] ?? ""), select },
+      table: {
+        columns: used.map((k) => spelledOut(all[k] ?? "")),
+        worded: [...used.keys()].filter((k) => isWorded(used[k])),
+        select,
+      },
       isSingle: isCounted,
       assumed,
     },

@@ -22,7 +22,10 @@ pub struct Flat {
 /// What the user has to mend.
 type Fault = &'static str;
 
-fn mapped<T: ArrowPrimitiveType, U, V: FromIterator<U>>(array: &dyn Array, convert: impl Fn(T::Native) -> U) -> V {
+fn mapped<T: ArrowPrimitiveType, U, V: FromIterator<U>>(
+    array: &dyn Array,
+    convert: impl Fn(T::Native) -> U,
+) -> V {
     array.as_primitive::<T>().values().iter().map(|&value| convert(value)).collect()
 }
 
@@ -78,7 +81,9 @@ pub fn side_by_side(columns: &[ArrayRef]) -> Result<Flat, Fault> {
     for (k, column) in columns.iter().enumerate() {
         let places = rows.iter_mut().skip(k).step_by(columns.len());
         match flatten(column)?.numbers {
-            Numbers::Single(values) => places.zip(values.iter()).for_each(|(place, &value)| *place = value.into()),
+            Numbers::Single(values) => {
+                places.zip(values.iter()).for_each(|(place, &value)| *place = value.into())
+            }
             Numbers::Double(values) => places.zip(values).for_each(|(place, value)| *place = value),
             Numbers::Whole(values) => places.zip(values).for_each(|(place, value)| *place = value.into()),
         }
