@@ -36,7 +36,11 @@ jobs:
           node-version: 22
       - run: rustup target add ${{ matrix.target }}
       - if: matrix.flags == '--cross-compile'
-        run: pipx install --include-deps cargo-zigbuild
+        uses: mlugg/setup-zig@v2
+        with:
+          version: 0.14.1
+      - if: matrix.flags == '--cross-compile'
+        run: pipx install cargo-zigbuild
       - run: npm ci --ignore-scripts
       - run: npm run build:addon -- --target ${{ matrix.target }} ${{ matrix.flags }}
       - name: Run the small example
@@ -51,20 +55,22 @@ jobs:
   publish:
     needs: build
     runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      id-token: write
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 24
+      # Trusted publishing needs this version.
+      - run: npm install --global "npm@^11.5.1"
       - run: sudo env "PATH=$PATH" "RUSTUP_HOME=$HOME/.rustup" .ci/run
       - uses: actions/download-artifact@v5
         with:
           path: artifacts
           merge-multiple: true
       - name: Publish
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
           test "v$(node -p 'require("./package.json").version')" = "$GITHUB_REF_NAME"
-          npm config set "$(npm config get registry | sed 's/^https://'):_authToken" "$NPM_TOKEN"
           .ci/publish artifacts

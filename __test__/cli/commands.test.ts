@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
@@ -65,4 +66,15 @@ test("bad input gets a short error, and no folder", async (t) => {
     t.notRegex(stderr, /\n +at /);
   }
   t.deepEqual(readdirSync(cwd), ["bad.toml", "good.toml"]);
+});
+
+test("a Slurm job's memory and processors count, and the package can be required", async (t) => {
+  const cwd = scratch(t);
+  await cli(["init", "kagome"], { cwd });
+  const planned = (env) => cli(["run", "kagome.toml", "--out", "out", "--dry-run"], { cwd, env: { ...process.env, ...env } });
+  for (const env of [{ SLURM_MEM_PER_NODE: "100" }, { SLURM_MEM_PER_CPU: "50", SLURM_CPUS_ON_NODE: "2" }])
+    t.regex((await planned(env)).stderr, /there is 100 MB/);
+  const program = `console.log(new (require("${root}dist/core/context.js").Context)({}).threads, typeof require("${root}dist/index.js").run)`;
+  const env = { ...process.env, SLURM_CPUS_PER_TASK: "1" };
+  t.is(execFileSync(process.execPath, ["-e", program], { env, encoding: "utf8" }), "1 function\n");
 });

@@ -17,6 +17,7 @@ const study = {
     { cluster: "cell", rank: 2 },
   ],
 };
+const withSlurm = process.env.TKSVM_SLURM ? test.serial : test.skip;
 const queue = (...args) =>
   execFileSync("squeue", ["--noheader", "--array", "--format=%i", ...args], { encoding: "utf8" }).trim();
 
@@ -27,7 +28,7 @@ async function until(condition) {
   }
 }
 
-(process.env.TKSVM_SLURM ? test : test.skip)(
+withSlurm(
   "a run through Slurm, cancelled once and submitted again, equals the local run",
   async (t) => {
     const cwd = scratch(t);
@@ -78,3 +79,22 @@ async function until(condition) {
     );
   },
 );
+
+withSlurm("a study of several time slices finishes unattended, also with --quiet", async (t) => {
+  const cwd = scratch(t);
+  const long = { ...study, lattice: { name: "kagome", size: 24 }, probe: [{ cluster: "site", rank: 1 }] };
+  const start = performance.now();
+  writeFileSync(join(cwd, "study.toml"), stringify(long));
+  await cli(["shard", "study.toml", "--out=local", "--stage=samples", "--index=0", "--count=1", "--threads=1"], { cwd });
+  // The slices follow the speed of this machine. The last job's report must fit into one.
+  const slice = Math.max(6, (performance.now() - start) / 4000);
+  const { stdout } = await cli(
+    ["run", "study.toml", "--out=out", "--slurm", "--tasks=1", "--threads=1", `--time-limit=${slice.toFixed(1)}s`, "--", "--quiet"],
+    { cwd },
+  );
+  await until(() => queue() === "");
+  const log = readFileSync(join(/logs: (.*)/.exec(stdout)[1], "samples-0.log"), "utf8");
+  t.true(log.split("the job is requeued").length >= 3, log);
+  await cli(["run", "study.toml", "--out=local"], { cwd });
+  t.is(readFileSync(join(cwd, "out/results.json"), "utf8"), readFileSync(join(cwd, "local/results.json"), "utf8"));
+});

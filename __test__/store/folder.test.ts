@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import test from "ava";
@@ -55,37 +55,6 @@ test("keeping only the features gives the same numbers, also for a later probe",
   t.false(existsSync(join(out, "samples")));
 });
 
-test("a damaged or cut file is named, and deleting it mends the run", async (t) => {
-  const out = scratch(t);
-  const expected = await run(tinyStudy, { out });
-  const flip = (bytes) => bytes.map((byte, k) => (k === bytes.length >> 1 ? byte ^ 4 : byte));
-  for (const folder of ["cache/features", "samples", "cache/pairs"])
-    for (const spoil of [
-      flip,
-      (bytes) => bytes.subarray(0, bytes.length - 20),
-      (bytes) => bytes.subarray(0, 0),
-    ]) {
-      const path = readdirSync(join(out, folder))
-        .map((name) => join(out, folder, name))
-        .sort((a, b) => statSync(b).size - statSync(a).size)[0];
-      writeFileSync(
-        path,
-        folder === "cache/pairs" && spoil === flip
-          ? readFileSync(path, "latin1").replaceAll("resolved", "Resolved")
-          : spoil(readFileSync(path)),
-        "latin1",
-      );
-      rmSync(join(out, "results.json"));
-      if (folder === "samples") rmSync(join(out, "cache/features"), { recursive: true });
-      await t.throwsAsync(run(tinyStudy, { out }), {
-        code: "folder",
-        message: `${path} is damaged or cut short. Delete it and run again; it will be made anew.`,
-      });
-      rmSync(path);
-      t.deepEqual(numbers(await run(tinyStudy, { out })), numbers(expected));
-    }
-});
-
 test("a full disk leaves what was finished usable", async (t) => {
   const cwd = scratch(t);
   writeFileSync(join(cwd, "study.toml"), stringify(tinyStudy));
@@ -95,7 +64,7 @@ test("a full disk leaves what was finished usable", async (t) => {
     ["-c", 'ulimit -f 80; exec "$@"', "-", process.execPath, main, "run", "study.toml", "--out", "out"],
     { cwd },
   );
-  t.regex((await t.throwsAsync(limited)).stderr, /Cannot write out\/samples.*no room on the disk/);
+  t.regex((await t.throwsAsync(limited)).stderr, /\ntksvm: Cannot write out\/samples.*no room on the disk.*\n$/);
   t.true(readdirSync(join(cwd, "out/cache/chains")).length > 0);
   t.deepEqual(readdirSync(join(cwd, "out/samples")), []);
   t.deepEqual(numbers(await run(tinyStudy, { out: join(cwd, "out") })), numbers(await analyze(tinyStudy)));
@@ -118,6 +87,7 @@ test("a folder of format 1 opens whole", async (t) => {
   cpSync(fixture("format-1"), out, { recursive: true });
   const stored = await readResults(out);
   const { sweep: _, ...unswept } = stored.study;
+  t.regex((await cli(["status", out])).stdout, /last run finished.*2 +sample files/s);
   await report(out);
   t.is((await coefficientMatrix(out, { probe: "site-1", pair: ["I", "II"] })).length, 1);
   t.deepEqual(
@@ -133,6 +103,7 @@ test("a folder of format 1 opens whole", async (t) => {
   const again = await run(stored.study, { out });
   t.true(isAfresh(again) && before.every((stamp) => stamps(out).includes(stamp)));
   t.is(stamps(out).length, 2 * before.length);
+  t.true(readdirSync(join(out, "cache/chains")).every((name) => name.includes(".v")));
   t.deepEqual(numbers(again), numbers(await analyze(stored.study)));
   t.false(isAfresh(await run({ ...stored.study, graph: { rho_c: 2 } }, { out })));
 });

@@ -1,9 +1,9 @@
 import test from "ava";
-import { TksvmError } from "../../lib/index.ts";
+import { analyze, TksvmError } from "../../lib/index.ts";
 import { planOf } from "../../lib/run/run.ts";
 import { evaluate } from "../../lib/study/expression.ts";
 import { sweepPoints } from "../../lib/study/sweep.ts";
-import { heisenberg } from "../helpers.ts";
+import { heisenberg, tinyStudy } from "../helpers.ts";
 
 const valid = { lattice: { name: "kagome", size: [4, 4] }, model: heisenberg, sweep: { T: [1, 2] } };
 const exchange = (entry) => ({ model: { exchange: [entry] } });
@@ -78,4 +78,17 @@ test("a sweep combines ranges, lists and explicit points", (t) => {
     [2, 0, 10],
     [2, 0, 100],
   ]);
+});
+
+test("a parameter cannot take the name of a column or a function", async (t) => {
+  for (const [name, cause] of [["spins", /sample files use/], ["crc32", /sample files use/], ["sign", /expressions use/]])
+    await t.throwsAsync(analyze({ ...tinyStudy, sweep: { T: 1, [name]: 2 } }), { code: "study", message: cause });
+});
+
+test("a parameter can follow from others, and then starts no axis", async (t) => {
+  const sweep = { T: "0.5 * TK", TK: [2, 3, 12, 16], h: [0, 0.01] };
+  const { points, boundaries } = await analyze({ ...tinyStudy, model: { ...tinyStudy.model, field: "h" }, sweep });
+  t.deepEqual(points[2].parameters, { TK: 3, T: 1.5, h: 0 });
+  t.like(boundaries.find(({ at }) => at.h === 0), { parameter: "TK", low: 3, high: 12 });
+  await t.throwsAsync(analyze({ ...tinyStudy, sweep: { T: "J", J: "T" } }), { message: /depends on itself/ });
 });
