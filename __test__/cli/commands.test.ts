@@ -71,7 +71,8 @@ test("bad input gets a short error, and no folder", async (t) => {
 test("a Slurm job's memory and processors count, and the package can be required", async (t) => {
   const cwd = scratch(t);
   await cli(["init", "kagome"], { cwd });
-  const planned = (env) => cli(["run", "kagome.toml", "--out", "out", "--dry-run"], { cwd, env: { ...process.env, ...env } });
+  const planned = (env) =>
+    cli(["run", "kagome.toml", "--out", "out", "--dry-run"], { cwd, env: { ...process.env, ...env } });
   for (const env of [{ SLURM_MEM_PER_NODE: "100" }, { SLURM_MEM_PER_CPU: "50", SLURM_CPUS_ON_NODE: "2" }])
     t.regex((await planned(env)).stderr, /there is 100 MB/);
   const program = `console.log(new (require("${root}dist/core/context.js").Context)({}).threads, typeof require("${root}dist/index.js").run)`;

@@ -28,73 +28,86 @@ async function until(condition) {
   }
 }
 
-withSlurm(
-  "a run through Slurm, cancelled once and submitted again, equals the local run",
-  async (t) => {
-    const cwd = scratch(t);
-    const out = `my "run" 'x' $(touch hacked) \`touch hacked\` 5%a!`;
-    writeFileSync(join(cwd, "study.toml"), stringify(study));
-    const submit = async () => {
-      const { stdout, stderr } = await cli(
-        [
-          "run",
-          "study.toml",
-          "--out",
-          out,
-          "--slurm",
-          "--tasks",
-          "2",
-          "--threads",
-          "1",
-          "--",
-          "--time=5",
-          "--comment=two words",
-        ],
-        { cwd },
-      );
-      t.is(stderr, "");
-      return [...stdout.matchAll(/job (\d+)/g)].map(([, id]) => id);
-    };
+withSlurm("a run through Slurm, cancelled once and submitted again, equals the local run", async (t) => {
+  const cwd = scratch(t);
+  const out = `my "run" 'x' $(touch hacked) \`touch hacked\` 5%a!`;
+  writeFileSync(join(cwd, "study.toml"), stringify(study));
+  const submit = async () => {
+    const { stdout, stderr } = await cli(
+      [
+        "run",
+        "study.toml",
+        "--out",
+        out,
+        "--slurm",
+        "--tasks",
+        "2",
+        "--threads",
+        "1",
+        "--",
+        "--time=5",
+        "--comment=two words",
+      ],
+      { cwd },
+    );
+    t.is(stderr, "");
+    return [...stdout.matchAll(/job (\d+)/g)].map(([, id]) => id);
+  };
 
-    const [samples] = await submit();
-    t.regex(queue(`--jobs=${samples}`, "--format=%l %k"), /5:00 two words/);
-    await until(
-      () => queue("--states=running").includes(`${samples}_1`) && existsSync(join(cwd, out, "cache/chains")),
-    );
-    execFileSync("scancel", [`${samples}_1`]);
-    await until(() => queue() === "");
-    t.false(existsSync(join(cwd, out, "results.json")));
+  const [samples] = await submit();
+  t.regex(queue(`--jobs=${samples}`, "--format=%l %k"), /5:00 two words/);
+  await until(
+    () => queue("--states=running").includes(`${samples}_1`) && existsSync(join(cwd, out, "cache/chains")),
+  );
+  execFileSync("scancel", [`${samples}_1`]);
+  await until(() => queue() === "");
+  t.false(existsSync(join(cwd, out, "results.json")));
 
-    await submit();
-    await until(() => queue() === "");
-    await cli(["run", "study.toml", "--out", "local"], { cwd });
-    t.is(
-      readFileSync(join(cwd, out, "results.json"), "utf8"),
-      readFileSync(join(cwd, "local/results.json"), "utf8"),
-    );
-    t.deepEqual(readdirSync(cwd), ["local", out, "study.toml"]);
-    t.regex(
-      (await cli(["run", "study.toml", "--out", out, "--slurm", "--", "--partition=none"], { cwd })).stderr,
-      /partition.*Check the options/s,
-    );
-  },
-);
+  await submit();
+  await until(() => queue() === "");
+  await cli(["run", "study.toml", "--out", "local"], { cwd });
+  t.is(
+    readFileSync(join(cwd, out, "results.json"), "utf8"),
+    readFileSync(join(cwd, "local/results.json"), "utf8"),
+  );
+  t.deepEqual(readdirSync(cwd), ["local", out, "study.toml"]);
+  t.regex(
+    (await cli(["run", "study.toml", "--out", out, "--slurm", "--", "--partition=none"], { cwd })).stderr,
+    /partition.*Check the options/s,
+  );
+});
 
 withSlurm("a study of several time slices finishes unattended, also with --quiet", async (t) => {
   const cwd = scratch(t);
   const long = { ...study, lattice: { name: "kagome", size: 24 }, probe: [{ cluster: "site", rank: 1 }] };
   const start = performance.now();
   writeFileSync(join(cwd, "study.toml"), stringify(long));
-  await cli(["shard", "study.toml", "--out=local", "--stage=samples", "--index=0", "--count=1", "--threads=1"], { cwd });
+  await cli(
+    ["shard", "study.toml", "--out=local", "--stage=samples", "--index=0", "--count=1", "--threads=1"],
+    { cwd },
+  );
   // The slices follow the speed of this machine. The last job's report must fit into one.
   const slice = Math.max(6, (performance.now() - start) / 4000);
   const { stdout } = await cli(
-    ["run", "study.toml", "--out=out", "--slurm", "--tasks=1", "--threads=1", `--time-limit=${slice.toFixed(1)}s`, "--", "--quiet"],
+    [
+      "run",
+      "study.toml",
+      "--out=out",
+      "--slurm",
+      "--tasks=1",
+      "--threads=1",
+      `--time-limit=${slice.toFixed(1)}s`,
+      "--",
+      "--quiet",
+    ],
     { cwd },
   );
   await until(() => queue() === "");
   const log = readFileSync(join(/logs: (.*)/.exec(stdout)[1], "samples-0.log"), "utf8");
   t.true(log.split("the job is requeued").length >= 3, log);
   await cli(["run", "study.toml", "--out=local"], { cwd });
-  t.is(readFileSync(join(cwd, "out/results.json"), "utf8"), readFileSync(join(cwd, "local/results.json"), "utf8"));
+  t.is(
+    readFileSync(join(cwd, "out/results.json"), "utf8"),
+    readFileSync(join(cwd, "local/results.json"), "utf8"),
+  );
 });

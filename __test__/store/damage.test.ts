@@ -7,7 +7,12 @@ import { clean, readResults, report, run, sample } from "../../lib/index.ts";
 import { usageOf } from "../../lib/run/clean.ts";
 import { cli, scratch, tinyStudy } from "../helpers.ts";
 
-const study = { ...tinyStudy, sweep: { T: [1.2, 1.8, 9] }, sampling: { samples: 32 }, probe: [{ cluster: "site", rank: 1 }] };
+const study = {
+  ...tinyStudy,
+  sweep: { T: [1.2, 1.8, 9] },
+  sampling: { samples: 32 },
+  probe: [{ cluster: "site", rank: 1 }],
+};
 const resultsIn = (out) => readFileSync(join(out, "results.json"), "utf8");
 
 const SPOILS = {
@@ -19,7 +24,11 @@ const SPOILS = {
 /** One file of each subfolder and ending, and each at the top. */
 function kindsIn(out) {
   const names = readdirSync(out, { recursive: true }).filter(extname).toSorted();
-  return [...new Map(names.map((name) => [dirname(name) === "." ? name : dirname(name) + extname(name), name])).values()];
+  return [
+    ...new Map(
+      names.map((name) => [dirname(name) === "." ? name : dirname(name) + extname(name), name]),
+    ).values(),
+  ];
 }
 
 /** Stops a run as a stage begins, after everything before it is stored. */
@@ -29,7 +38,10 @@ async function interrupted(out, last) {
   await run(study, { out, signal: controller.signal, onProgress }).catch(() => {});
 }
 
-for (const [state, prepare] of Object.entries({ finished: (out) => run(study, { out }), interrupted: (out) => interrupted(out, "report") }))
+for (const [state, prepare] of Object.entries({
+  finished: (out) => run(study, { out }),
+  interrupted: (out) => interrupted(out, "report"),
+}))
   test(`each kind of file in a folder that is ${state} can be emptied, cut or removed`, async (t) => {
     const [whole, original] = [scratch(t), scratch(t)];
     await run(study, { out: whole });
@@ -37,15 +49,22 @@ for (const [state, prepare] of Object.entries({ finished: (out) => run(study, { 
     t.true(kindsIn(original).length > 14);
     for (const [how, spoil] of Object.entries(SPOILS)) {
       // Each run draws a report, so the files of the cache are spoiled together, and so are the outputs.
-      const together = (name) => (name.startsWith("cache") ? "cache" : /^(?:samples|tksvm|results)/.test(name) ? name : "outputs");
+      const together = (name) =>
+        name.startsWith("cache") ? "cache" : /^(?:samples|tksvm|results)/.test(name) ? name : "outputs";
       for (const kind of new Set(kindsIn(original).map(together))) {
         const [out, names] = [scratch(t), kindsIn(original).filter((name) => together(name) === kind)];
         cpSync(original, out, { recursive: true });
         for (const name of names) spoil(join(out, name));
-        const said = await run(study, { out }).then(({ notes }) => notes.join(), ({ message }) => message);
+        const said = await run(study, { out }).then(
+          ({ notes }) => notes.join(),
+          ({ message }) => message,
+        );
         if (kind.startsWith("samples") && said.includes(kind)) continue;
         t.is(resultsIn(out), resultsIn(whole), `${kind} ${how}: ${said}`);
-        t.true(readFileSync(join(out, "report.html")).equals(readFileSync(join(whole, "report.html"))), `${kind} ${how}`);
+        t.true(
+          readFileSync(join(out, "report.html")).equals(readFileSync(join(whole, "report.html"))),
+          `${kind} ${how}`,
+        );
       }
     }
   });
@@ -53,15 +72,23 @@ for (const [state, prepare] of Object.entries({ finished: (out) => run(study, { 
 test("a flipped bit in the cache is mended, and one in the samples is named", async (t) => {
   const out = scratch(t);
   const expected = await run(study, { out });
-  const flip = (path) => writeFileSync(path, readFileSync(path).map((byte, k, all) => (k === all.length >> 1 ? byte ^ 4 : byte)));
-  for (const name of readdirSync(join(out, "cache"), { recursive: true }).filter(extname)) flip(join(out, "cache", name));
+  const flip = (path) =>
+    writeFileSync(
+      path,
+      readFileSync(path).map((byte, k, all) => (k === all.length >> 1 ? byte ^ 4 : byte)),
+    );
+  for (const name of readdirSync(join(out, "cache"), { recursive: true }).filter(extname))
+    flip(join(out, "cache", name));
   rmSync(join(out, "results.json"));
   t.deepEqual(await run(study, { out }), expected);
 
   const path = join(out, expected.parts[0].file);
   flip(path);
   await clean(out);
-  await t.throwsAsync(run(study, { out }), { code: "folder", message: new RegExp(`${path} is damaged.*samples are lost`) });
+  await t.throwsAsync(run(study, { out }), {
+    code: "folder",
+    message: new RegExp(`${path} is damaged.*samples are lost`),
+  });
   rmSync(path);
   t.deepEqual(await run(study, { out }), expected);
 });
@@ -81,7 +108,10 @@ test("a user's files are never replaced", async (t) => {
   writeFileSync(join(out, "tables/points.csv"), "edited");
   t.regex((await cli(["report", out])).stderr, /kept as tables\/points.changed-1.csv/);
   await run({ ...study, graph: { rho_c: 2 } }, { out });
-  t.deepEqual(["mine", "points.changed-1"].map((name) => readFileSync(join(out, `tables/${name}.csv`), "utf8")), ["mine", "edited"]);
+  t.deepEqual(
+    ["mine", "points.changed-1"].map((name) => readFileSync(join(out, `tables/${name}.csv`), "utf8")),
+    ["mine", "edited"],
+  );
 });
 
 test("a run starts while someone looks whether the folder is busy", async (t) => {

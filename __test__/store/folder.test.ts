@@ -64,7 +64,10 @@ test("a full disk leaves what was finished usable", async (t) => {
     ["-c", 'ulimit -f 80; exec "$@"', "-", process.execPath, main, "run", "study.toml", "--out", "out"],
     { cwd },
   );
-  t.regex((await t.throwsAsync(limited)).stderr, /\ntksvm: Cannot write out\/samples.*no room on the disk.*\n$/);
+  t.regex(
+    (await t.throwsAsync(limited)).stderr,
+    /\ntksvm: Cannot write out\/samples.*no room on the disk.*\n$/,
+  );
   t.true(readdirSync(join(cwd, "out/cache/chains")).length > 0);
   t.deepEqual(readdirSync(join(cwd, "out/samples")), []);
   t.deepEqual(numbers(await run(tinyStudy, { out: join(cwd, "out") })), numbers(await analyze(tinyStudy)));

@@ -81,14 +81,28 @@ test("a sweep combines ranges, lists and explicit points", (t) => {
 });
 
 test("a parameter cannot take the name of a column or a function", async (t) => {
-  for (const [name, cause] of [["spins", /sample files use/], ["crc32", /sample files use/], ["sign", /expressions use/]])
-    await t.throwsAsync(analyze({ ...tinyStudy, sweep: { T: 1, [name]: 2 } }), { code: "study", message: cause });
+  for (const [name, cause] of [
+    ["spins", /sample files use/],
+    ["crc32", /sample files use/],
+    ["sign", /expressions use/],
+  ])
+    await t.throwsAsync(analyze({ ...tinyStudy, sweep: { T: 1, [name]: 2 } }), {
+      code: "study",
+      message: cause,
+    });
 });
 
 test("a parameter can follow from others, and then starts no axis", async (t) => {
   const sweep = { T: "0.5 * TK", TK: [2, 3, 12, 16], h: [0, 0.01] };
-  const { points, boundaries } = await analyze({ ...tinyStudy, model: { ...tinyStudy.model, field: "h" }, sweep });
+  const { points, boundaries } = await analyze({
+    ...tinyStudy,
+    model: { ...tinyStudy.model, field: "h" },
+    sweep,
+  });
   t.deepEqual(points[2].parameters, { TK: 3, T: 1.5, h: 0 });
-  t.like(boundaries.find(({ at }) => at.h === 0), { parameter: "TK", low: 3, high: 12 });
+  t.like(
+    boundaries.find(({ at }) => at.h === 0),
+    { parameter: "TK", low: 3, high: 12 },
+  );
   await t.throwsAsync(analyze({ ...tinyStudy, sweep: { T: "J", J: "T" } }), { message: /depends on itself/ });
 });

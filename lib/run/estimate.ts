@@ -11,6 +11,7 @@ import { BATCH_NUMBERS } from "../sampling/source.ts";
 import { samplePath } from "../store/samples.ts";
 import { sampleWidth } from "../study/space.ts";
 import { reserveSize } from "../survey/reserve.ts";
+import { pace } from "./pace.ts";
 import { type Plan, sampleCount, samplesPerPoint } from "./plan.ts";
 
 export interface Resources {
@@ -40,10 +41,14 @@ export function checkMemory(needed: number, what: string, mend: string): void {
     );
 }
 
-/** Seconds on one core: for a unit of a part's cost, for a monomial of a cluster, and for a number in the reserve. */
-const [PER_COST, PER_MONOMIAL, PER_RESERVED] = [3e-9, 3e-11, 2e-7];
+/** In steps of one spin: a unit of a part's cost, a monomial of a cluster, a number in the reserve, and a feature of a sample in a machine. */
+const [PER_COST, PER_MONOMIAL, PER_RESERVED, PER_FEATURE] = [1, 0.02, 100, 12];
+/** The same for starting and drawing, and for each stage of a cooling. */
+const [FIXED, PER_CHECKPOINT] = [4e8, 2e6];
 /** While a point is surveyed, its spectra take this many times the room of its reserve. */
 const SURVEY_COPIES = 8;
+/** The links of a gauge model make its state about this many times as large as its triads. */
+const GAUGE_STATE = 4;
 /** The longest typed array. */
 const MOST_NUMBERS = 2 ** 32;
 
@@ -75,10 +80,11 @@ export async function checkResources(
   // The solver keeps a centred copy of the features, or their coordinates in the samples' span.
   const solver =
     d > 8 * rows ? 64 * rows ** 2 + 1000 * d : 4 * rows * d + 24 * Math.min(d, LARGEST_SIDE) ** 2;
-  const state = isSampled ? 4 * study.sampling.chains * width * (study.model.gauge ? 4 : 1) : 0;
+  const state = isSampled ? 4 * study.sampling.chains * width * (study.model.gauge ? GAUGE_STATE : 1) : 0;
+  const checkpoints = isSampled ? source.checkpoints : { all: 0, largest: 0 };
   const atOnce =
     study.sampling.method === "tempering"
-      ? 4 * Math.min(points.length, 64)
+      ? 4 * checkpoints.largest
       : Math.min(2 * points.length + 6, 10 * threads);
   const batches = 8 * Math.max(BATCH_NUMBERS, 32 * width) * Math.min(parts.length + 1, threads + 1);
   const needs: [number, string, string][] = [
@@ -119,7 +125,13 @@ export async function checkResources(
   const kept =
     isSampled && (study.sampling.keep === "samples" || !layout) ? 4 * width * sampleCount(undone) : 0;
   const fresh = undone.length / parts.length;
-  const disk = folder ? kept + fresh * (features + reserve + 2 * state * points.length) : 0;
+  // A matrix for each pair of a few phases, and the report.
+  const sides = probes.map(
+    ({ spins, rank, dimension }) =>
+      [(spins * space.dimension) ** rank, dimension].find((side) => side <= LARGEST_SIDE) ?? 0,
+  );
+  const outputs = layout ? 1.5e6 + 8 * Math.min(3, points.length) * sum(sides.map((side) => side ** 2)) : 0;
+  const disk = folder ? kept + fresh * (features + reserve + outputs + state * checkpoints.all) : 0;
   if (folder)
     await checkDisk(
       folder,
@@ -129,18 +141,19 @@ export async function checkResources(
         : "Lower sampling.samples, or use smaller probes.",
     );
 
-  const sampling = PER_COST * sum([...undone, ...random].map(({ cost }) => cost));
+  const sampling =
+    PER_COST * sum([...undone, ...random].map(({ cost }) => cost)) + PER_CHECKPOINT * fresh * checkpoints.all;
   const extracting =
     PER_MONOMIAL *
     rows *
     sum(probes.map(({ dimension, spins }) => (dimension * width) / spins / space.dimension));
   const learning =
     (((pairs + 20) * samples) / points.length) *
-    sum(probes.map(({ dimension }) => 2e-8 * (20 + Math.min(dimension, 8 * rows))));
+    sum(probes.map(({ dimension }) => PER_FEATURE * (20 + Math.min(dimension, 8 * rows))));
   const surveying =
     PER_RESERVED * width * reserved +
-    ((pairs * reserved) / points.length) * 2e-8 * sum(chosen.map((dimension) => 20 + dimension));
-  const seconds = 1 + (sampling + extracting + learning + surveying) / threads;
+    ((pairs * reserved) / points.length) * PER_FEATURE * sum(chosen.map((dimension) => 20 + dimension));
+  const seconds = (await pace()) * (FIXED + (sampling + extracting + learning + surveying) / threads);
   return {
     points: points.length,
     samples,

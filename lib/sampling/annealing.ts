@@ -18,7 +18,8 @@ const PATIENCE = 4;
 /** A short trial misses the slowest modes, so a delay of this share of the stated steps never mixes in them. */
 const HOPELESS = 1 / 16;
 
-const rungAbove = (temperature: number): number =>
+export const rungTemperature = (index: number): number => RATIO ** -index;
+export const rungAbove = (temperature: number): number =>
   Math.ceil(-Math.log(temperature) / Math.log(RATIO) - 1e-9) - 1;
 
 type Kind = "rung" | "point";
@@ -56,7 +57,7 @@ export class Annealing {
 
   #rung(index: number): Promise<Ensemble> {
     if (!this.#rungs.has(index)) {
-      const rung = this.#descend("rung", RATIO ** -index);
+      const rung = this.#descend("rung", rungTemperature(index));
       this.#rungs.set(index, rung);
       // Points are taken from hot to cold, so the rungs far above are done with.
       rung.then(

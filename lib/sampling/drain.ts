@@ -20,8 +20,12 @@ export async function drainParts(
   const advance = context.stage(stage, sum(left.map(({ cost }) => cost)));
   const reading = pLimit(context.threads + 1);
   await context.map(left, 4 * context.threads, async (part) => {
-    await part.prepare?.(context);
+    let reported = 0;
+    await part.prepare?.(context, (cost) => {
+      reported += cost;
+      advance(cost);
+    });
     await reading(() => consume(part));
-    advance(part.cost);
+    advance(part.cost - reported);
   });
 }

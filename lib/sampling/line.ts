@@ -27,10 +27,15 @@ export class Line {
     [this.key, this.hamiltonian, this.#space, this.#settings] = [key, hamiltonian, space, settings];
   }
 
-  /** Chains in equilibrium at one temperature, or on a tempering ladder through several. */
-  hold(context: Context, name: string, temperatures: number[]): Promise<Ready> {
+  /** Chains in equilibrium at one temperature, or on a tempering ladder through several, which reports shares of its work. */
+  hold(
+    context: Context,
+    name: string,
+    temperatures: number[],
+    advance: (share: number) => void,
+  ): Promise<Ready> {
     if (!this.#held.has(name))
-      this.#held.set(name, { ready: this.#equilibrate(context, name, temperatures), holders: 0 });
+      this.#held.set(name, { ready: this.#equilibrate(context, name, temperatures, advance), holders: 0 });
     this.#held.get(name)!.holders++;
     return this.#held.get(name)!.ready;
   }
@@ -40,7 +45,12 @@ export class Line {
     if (this.#held.size === 0) this.#engine = undefined;
   }
 
-  async #equilibrate(context: Context, name: string, temperatures: number[]): Promise<Ready> {
+  async #equilibrate(
+    context: Context,
+    name: string,
+    temperatures: number[],
+    advance: (share: number) => void,
+  ): Promise<Ready> {
     const { steps, chains: count } = this.#settings;
     if (!this.#engine) {
       const chains = Chains.of(context, this.hamiltonian, count);
@@ -54,6 +64,7 @@ export class Line {
       sites: siteCount(this.#space.lattice),
       temperatures,
       steps: 2 * steps,
+      advance,
     };
     const ensemble = await (temperatures.length === 1
       ? annealing.at(temperatures[0])

@@ -2,7 +2,7 @@
 import type { Context } from "../core/context.ts";
 import { refuse } from "../core/errors.ts";
 import { keyOf } from "../core/keys.ts";
-import { groupBy, range, sum } from "../core/numbers.ts";
+import { groupBy, largest, range, sum } from "../core/numbers.ts";
 import { siteCount } from "../lattice/lattice.ts";
 import { modelOf } from "../model/model.ts";
 import { describePoint, namesIn, type Parameters } from "../study/expression.ts";
@@ -11,6 +11,7 @@ import type { Study } from "../study/schema.ts";
 import { sampleWidth, type Space } from "../study/space.ts";
 import { sweepPoints } from "../study/sweep.ts";
 import { draw, type Measurement, ROUNDS } from "./draw.ts";
+import { type Effort, effortOf } from "./effort.ts";
 import { Line, type Ready } from "./line.ts";
 import { type Part, SAMPLER_VERSION, type Source } from "./source.ts";
 import { type Thermodynamics, thermodynamicsOf } from "./thermodynamics.ts";
@@ -34,6 +35,7 @@ interface Stage {
   line: Line;
   points: number[];
   temperatures: number[];
+  effort: Effort;
   parts: Part[];
 }
 
@@ -90,29 +92,51 @@ export class Simulation implements Source {
     this.#stages = groupBy(entries, ({ key }) => key).flatMap((members) => {
       const line = new Line(members[0].key, members[0].hamiltonian, space, sampling);
       const sorted = members.toSorted((a, b) => b.temperature - a.temperature);
-      return (sampling.method === "tempering" ? [sorted] : sorted.map((member) => [member])).map((together) =>
-        this.#stage(
+      const groups = sampling.method === "tempering" ? [sorted] : sorted.map((member) => [member]);
+      return groups.map((together, k) => {
+        const temperatures = together.map(({ temperature }) => temperature);
+        const effort = effortOf(space, sampling, temperatures, groups[k - 1]?.[0].temperature);
+        return this.#stage(
           line,
           together.map(({ point }) => point),
-          together.map(({ temperature }) => temperature),
-        ),
-      );
+          temperatures,
+          effort,
+        );
+      });
     });
     this.parts = this.#stages.flatMap(({ parts }) => parts);
   }
 
-  #stage(line: Line, points: number[], temperatures: number[]): Stage {
+  /** The temperatures in all checkpoints, and in the largest. */
+  get checkpoints(): { all: number; largest: number } {
+    const efforts = this.#stages.map(({ effort }) => effort);
+    return {
+      all: sum(efforts.map(({ checkpoints }) => checkpoints)),
+      largest: largest(efforts.map(({ ladder }) => ladder)),
+    };
+  }
+
+  #stage(line: Line, points: number[], temperatures: number[], effort: Effort): Stage {
     const { samples, chains, steps } = this.#settings;
-    const stage: Stage = { key: keyOf(line.key, temperatures), line, points, temperatures, parts: [] };
-    const perBlock = ROUNDS * chains;
-    // A rough number of steps: chains slow down as they get colder, up to the cap.
-    const effort = sum(temperatures.map((T) => Math.min(steps / 2, 100 + 20 / T)));
+    const stage: Stage = {
+      key: keyOf(line.key, temperatures),
+      line,
+      points,
+      temperatures,
+      effort,
+      parts: [],
+    };
+    const [perBlock, perStep] = [
+      ROUNDS * chains,
+      line.hamiltonian.cost * siteCount(this.space.lattice) * chains,
+    ];
     stage.parts = range(Math.ceil(samples / perBlock)).map((block) => {
       const count = Math.min(perBlock, samples - block * perBlock);
       const name = keyOf(stage.key, block);
       let held: Promise<Ready> | undefined;
-      const prepare = (context: Context): Promise<Ready> =>
-        (held ??= line.hold(context, stage.key, temperatures));
+      const cooling = block === 0 ? effort.cooling * perStep : 0;
+      const prepare = (context: Context, advance?: (cost: number) => void): Promise<Ready> =>
+        (held ??= line.hold(context, stage.key, temperatures, (share) => advance?.(share * cooling)));
       const [width, measured] = [sampleWidth(this.space), this.#measured];
       return {
         // Two points can share a Hamiltonian and a temperature, yet their files name different parameters.
@@ -122,8 +146,7 @@ export class Simulation implements Source {
           points.map((point) => this.points[point]),
         ),
         counts: new Map(points.map((point) => [point, count])),
-        cost:
-          effort * (block === 0 ? 1.5 : 0.5) * line.hamiltonian.cost * siteCount(this.space.lattice) * chains,
+        cost: cooling + effort.drawing * perStep,
         prepare,
         async *batches(context) {
           const measurement = yield* draw({

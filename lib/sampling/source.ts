@@ -22,8 +22,8 @@ export interface Part {
   counts: Map<number, number>;
   /** Its share of the work, in any unit. */
   cost: number;
-  /** Does the work that comes before the first batch. */
-  prepare?(context: Context): Promise<unknown>;
+  /** Does the work that comes before the first batch. It may report some of its `cost` as done. */
+  prepare?(context: Context, advance?: (cost: number) => void): Promise<unknown>;
   batches(context: Context): AsyncIterable<Batch>;
 }
 

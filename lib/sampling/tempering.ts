@@ -9,7 +9,7 @@ import { joinedMoves } from "./moves.ts";
  * With x² = Δβ ΔE between neighbours, Gaussian energies swap with the probability erfc(x/2).
  * Gaps are cut to the first x, which gives 44%, and left alone up to the second, which gives 29%.
  */
-const [AIM, WIDEST] = [1.1, 1.5];
+export const [AIM, WIDEST] = [1.1, 1.5];
 /** The most numbers in the state of a ladder. */
 const LARGEST_STATE = 2 ** 28;
 
@@ -22,7 +22,12 @@ interface Ladder {
   temperatures: number[];
   /** The longest equilibration. */
   steps: number;
+  /** Takes each share of the work that is done. */
+  advance(share: number): void;
 }
+
+/** Roughly the share of the annealing in the work. */
+const ANNEALING = 0.2;
 
 export async function temper({
   chains,
@@ -31,8 +36,11 @@ export async function temper({
   sites,
   temperatures,
   steps: longest,
+  advance,
 }: Ladder): Promise<Ensemble> {
-  const annealed = await chains.context.map(temperatures, chains.context.threads, (T) => annealing.at(T));
+  const annealed = await chains.context.map(temperatures, chains.context.threads, (T) =>
+    annealing.at(T).finally(() => advance(ANNEALING / temperatures.length)),
+  );
   const moves = joinedMoves(...annealed.map((ensemble) => ensemble.moves));
   let states = annealed.map(({ state }) => state);
   const length = states[0].length;
@@ -47,6 +55,8 @@ export async function temper({
     const { moments, memory, drifting, gap } = await chains
       .using(moves)
       .settle([name, round], state, temperatures, steps);
+    // The rounds grow fourfold, after a few short ones that refine the ladder.
+    advance(((1 - ANNEALING) * steps) / (1.5 * longest + 512));
     states = states.map((_, index) => state.subarray(index * length, (index + 1) * length));
 
     const gaps = temperatures.slice(1).map((cold, k) => {
