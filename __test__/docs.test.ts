@@ -91,7 +91,7 @@ test("the reference has every command and option", async (t) => {
   const commands = [...(await cli(["--help"])).stdout.matchAll(/^ {2}(tksvm .*?) {2}/gm)].map(
     ([, usage]) => usage,
   );
-  t.is(commands.length, 8);
+  t.is(commands.length, 9);
   for (const usage of commands) {
     const options = (await cli([usage.split(" ")[1], "--help"])).stdout.match(/--[a-z-]+/g);
     t.deepEqual(

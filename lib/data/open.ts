@@ -10,7 +10,7 @@ const openArrow: Opener = async (path, format) =>
 /** Each format by how its files begin. A reader is loaded only when its format turns up. */
 const FORMATS: [name: string, begins: RegExp, open: Opener][] = [
   ["NumPy", /^\x93NUMPY/, async (path) => (await import("./formats/numpy.ts")).openNpy(path)],
-  ["zip", /^PK[\x03\x05]/, async (path) => (await import("./formats/numpy.ts")).openNpz(path)],
+  ["zip", /^PK[^ -~]/, async (path) => (await import("./formats/numpy.ts")).openNpz(path)],
   ["HDF5", /^\x89HDF/, async (path) => (await import("./formats/hdf5.ts")).openHdf5(path)],
   ["Arrow", /^(?:ARROW1|\xff{4})/, openArrow],
   ["Parquet", /^PAR1/, openArrow],

@@ -32,13 +32,14 @@ export function sweepPoints(sweep: Record<string, Axis>): Parameters[] {
       );
     if (names.indexOf(name) < index) refuse(`sweep.${name}`, "this is given twice. Remove one.");
   }
+  const usedBy = (axis: Axis): string[] =>
+    namesIn(typeof axis === "object" && "count" in axis ? [axis.from, axis.to] : axis).filter((name) =>
+      names.includes(name),
+    );
+  axes.sort(([, a], [, b]) => Math.sign(usedBy(a).length) - Math.sign(usedBy(b).length));
   let points: Parameters[] = [{}];
   while (axes.length > 0) {
-    const usedBy = (axis: Axis): string[] =>
-      namesIn(typeof axis === "object" && "count" in axis ? [axis.from, axis.to] : axis);
-    const next = axes.findIndex(([, axis]) =>
-      usedBy(axis).every((name) => Object.hasOwn(points[0], name) || !names.includes(name)),
-    );
+    const next = axes.findIndex(([, axis]) => usedBy(axis).every((name) => Object.hasOwn(points[0], name)));
     if (next < 0)
       refuse(
         `sweep.${axes[0][0]}`,
