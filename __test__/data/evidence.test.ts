@@ -154,6 +154,22 @@ test("a shape with two readings is refused, unless only one gives vectors of one
     [0, 2, 1],
   ])
     t.true(isSame((await read(transposed(spins, [20, 3, 3], order))).spins, spins));
+  // Spins along z have one length in both groupings of a flat row, or nearly.
+  for (const [size, noise, order] of [4, 6].flatMap((sites) =>
+    [0, 0.02].flatMap((own) =>
+      [
+        [0, 1, 2],
+        [0, 2, 1],
+      ].map((axes) => [sites, own, axes]),
+    ),
+  )) {
+    const cold = repeat(20 * size, () => unit([noise * normal(), noise * normal(), 1])).flat();
+    const content = npy(transposed(cold, [20, size, 3], order), [20, 3 * size]);
+    t.true(
+      isSame((await samplesOf(studyOf(t, { name: "chain", size }, {}, content))).spins, cold),
+      `${size} ${noise} ${order}`,
+    );
+  }
   await t.throwsAsync(
     samplesOf(studyOf(t, { name: "square", size: 4 }, { spin: "ising" }, npy(repeat(256, sign), [4, 4, 16]))),
     {

@@ -3,98 +3,16 @@ import { product, range } from "../core/numbers.ts";
 import { siteCount } from "../lattice/lattice.ts";
 import type { Data } from "../study/schema.ts";
 import type { Space } from "../study/space.ts";
-import { Layouts, linesOf, type Reading, samplesIn } from "./axes.ts";
-import { shapeText, unreadable } from "./container.ts";
-import { areAngles, componentCounts, decoderOf, unevenIn } from "./encodings.ts";
+import { Layouts, type Reading, samplesIn } from "./axes.ts";
+import { readingOf } from "./choice.ts";
+import { unreadable } from "./container.ts";
+import { decoderOf } from "./encodings.ts";
 import { matchSites } from "./positions.ts";
 import { bySites } from "./rows.ts";
 import { isStrided, rawSamples } from "./samples.ts";
 import type { Selection } from "./selection.ts";
 
 const MOST_ROWS = 200_000_000;
-
-async function firstSample({ spins }: Selection, layouts: Layouts, reading: Reading): Promise<Float32Array> {
-  for await (const { raw } of rawSamples(
-    spins,
-    reading,
-    (strides) => layouts.offsets(reading, strides),
-    0,
-    1,
-  ))
-    return raw;
-  throw new Error("there is no sample");
-}
-
-/** Numbers that group into vectors of one length are such vectors, and those that do not are none. */
-async function byLengths(
-  selection: Selection,
-  layouts: Layouts,
-  readings: Reading[],
-  space: Space,
-): Promise<Reading[]> {
-  const [even, others]: Reading[][] = [[], []];
-  for (const reading of readings) {
-    const { components } = reading;
-    if (components < Math.max(2, space.dimension)) {
-      others.push(reading);
-      continue;
-    }
-    const raw = await firstSample(selection, layouts, reading);
-    const unused = range(components).filter((a) =>
-      raw.every((x, k) => k % components !== a || Math.abs(x) < 1e-6),
-    );
-    const isFull = 3 * raw.filter(Boolean).length >= raw.length;
-    if (
-      unevenIn(raw, components) ||
-      (components > space.dimension && (unused.length < components - space.dimension || !isFull))
-    )
-      continue;
-    // Spins that all point along (1, 1, 1), or angles that are all alike, have one length however they are grouped.
-    const [low, high] = [Math.min, Math.max].map((end) => raw.reduce((a, b) => end(a, b)));
-    (high - low > 0.5 * Math.max(high, -low) && raw.length > 8 ? even : others).push(reading);
-  }
-  return [even, others, readings].find(({ length }) => length > 0)!;
-}
-
-async function readingOf(selection: Selection, layouts: Layouts, space: Space, data: Data): Promise<Reading> {
-  const { where, spins, certain, encoding } = selection;
-  const [counts, stated] = [
-    componentCounts(space, data, encoding),
-    certain === "order" ? undefined : data.axes,
-  ];
-  const fitting = stated
-    ? counts
-        .filter(
-          (count) =>
-            count > 1 || space.dimension === 1 || !stated.includes("component") || !counts.includes(2),
-        )
-        .flatMap((count) => layouts.stated(stated, count) ?? [])
-    : layouts.guessed(counts, certain);
-  // Named columns hold one spin.
-  let readings = fitting.filter(({ components }) => !encoding || components === spins.shape.at(-1));
-  if (readings.length > 1) readings = await byLengths(selection, layouts, readings, space);
-  if (readings.length === 1) return readings[0];
-
-  if (readings.length > 1) {
-    const isMixed = readings.some(({ components }) => components !== readings[0].components);
-    const choices = readings.map(
-      ({ axes, components }) =>
-        `  ${linesOf({ axes })[0]}${!isMixed ? "" : `\n  encoding = ${areAngles(space, data, components) ? '"radians"   # or the unit of the angles' : '"vectors"'}`}`,
-    );
-    throw unreadable(
-      where,
-      `the shape ${shapeText(spins)} has ${readings.length} readings. Add the right one to [data]:\n${choices.join(isMixed ? "\nor\n" : "\n")}`,
-    );
-  }
-  const mend =
-    spins.shape.length === 2 || selection.rows
-      ? "Check lattice.size and model.spin; if some columns are not spins, list those that are in data.spins. `tksvm status FILE` suggests them."
-      : "Check lattice.size and model.spin, or state data.axes.";
-  throw unreadable(
-    where,
-    `the shape ${shapeText(spins)} does not hold whole samples of ${siteCount(space.lattice)} sites (${space.lattice.size.join(" × ")} cells) with ${counts.filter((count) => count <= space.dimension).join(" or ")} numbers each. ${mend}`,
-  );
-}
 
 export class Dataset {
   readonly selection: Selection;

@@ -40,18 +40,14 @@ export function componentCounts(
 export const areAngles = ({ dimension }: Space, data: Data, components: number): boolean =>
   components < dimension && !data.outcomes;
 
-/** The first vector that is not as long as the longest. Components that were grouped wrongly have all lengths. */
-export function unevenIn(
-  raw: Float32Array,
-  components: number,
-): { spin: number; length: number; longest: number } | undefined {
-  const lengths = range(Math.min(4096, raw.length / components)).map((k) =>
+/** Components that were grouped wrongly give vectors whose lengths differ by more than this share. */
+export const UNEVEN = 0.1;
+
+/** Those of the first vectors. */
+export const lengthsIn = (raw: Float32Array, components: number, most = 4096): number[] =>
+  range(Math.min(most, raw.length / components)).map((k) =>
     Math.hypot(...raw.subarray(k * components, (k + 1) * components)),
   );
-  const longest = Math.max(...lengths);
-  const spin = lengths.findIndex((length) => length > 0 && length < 0.9 * longest);
-  return spin < 0 ? undefined : { spin, length: lengths[spin], longest };
-}
 
 type Refuse = (spin: number, message: string) => never;
 
@@ -154,14 +150,13 @@ export function decoderOf(
     };
     if (table) return fromOutcomes(raw, table, refuse);
     if (components === 1 && dimension === 1 && !space.lattice.empty) return fromLevels(raw, levels, refuse);
-    const uneven =
-      isGuessed &&
-      components >= Math.max(2, dimension) &&
-      unevenIn(raw.subarray(0, 64 * components), components);
-    if (uneven)
+    const lengths = isGuessed && components >= Math.max(2, dimension) ? lengthsIn(raw, components, 64) : [];
+    const longest = Math.max(...lengths);
+    const short = lengths.findIndex((length) => length > 0 && length < (1 - UNEVEN) * longest);
+    if (short >= 0)
       refuse(
-        uneven.spin,
-        `this spin has the length ${uneven.length.toPrecision(3)} and another has ${uneven.longest.toPrecision(3)}, so the numbers may be other ones or in another order. Check data.spins against \`tksvm status FILE\`. If the lengths do differ, state data.axes.`,
+        short,
+        `this spin has the length ${lengths[short].toPrecision(3)} and another has ${longest.toPrecision(3)}, so the numbers may be other ones or in another order. Check data.spins against \`tksvm status FILE\`. If the lengths do differ, state data.axes.`,
       );
     const spins =
       components < dimension

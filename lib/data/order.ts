@@ -239,15 +239,20 @@ export async function betterReading(
   if (energies.length > 0) ({ winner } = await elect(energies, imagesOf(open), sourcesOf));
   else {
     const votes = witnesses.map((witness) => byNeighbours(trial, witness, neighbourhood));
+    // Without couplings, an order that a symmetry of the lattice makes of the assumed one can only tie with it.
+    const among = (some: Reading[]): Reading[] =>
+      imagesOf(some).filter(
+        (image, k) => k === 0 || some[0] !== reading || !neighbourhood.isKeptBy(sourcesOf(image)),
+      );
     ({ winner } = await elect(
       space.dimension === 1 ? votes.map(({ loops }) => loops) : [],
-      imagesOf(open),
+      among(open),
       sourcesOf,
     ));
     if (winner === open[0])
       ({ winner } = await elect(
         votes.map(({ bonds }) => bonds),
-        imagesOf([winner]),
+        among([winner]),
         sourcesOf,
       ));
   }

@@ -1,7 +1,15 @@
 /** How well samples suit a numbering of the sites. Each score has a value for each sample, and more is better. */
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
-import { type Lattice, periodicCell, shellBonds, siteCount, sitesWithin } from "../lattice/lattice.ts";
+import {
+  type Bond,
+  type Lattice,
+  periodicCell,
+  shellBonds,
+  siteAt,
+  siteCount,
+  sitesWithin,
+} from "../lattice/lattice.ts";
 import { placeClusters } from "../lattice/clusters.ts";
 import { latticeOperations } from "../lattice/operations.ts";
 import { BondGraph, orbitsOf, type Unit } from "../lattice/units.ts";
@@ -151,14 +159,46 @@ function squares(series: number[][], count: number): number[] {
 
 /** The correlations on the nearest bonds and on the smallest loops. */
 export class Neighbourhood {
-  readonly #sites: number;
+  readonly #space: Space;
+  readonly #shell: Bond[];
   /** The copies of each bond, by class of equivalent ones, and of each loop with its length. */
-  readonly #bonds: Uint32Array[][];
-  readonly #loops: [Uint32Array, number][];
+  #copies?: { bonds: Uint32Array[][]; loops: [Uint32Array, number][] };
 
   constructor(space: Space) {
-    const { lattice } = space;
-    const graph = new BondGraph(lattice.basis.length, lattice.size.length, shellBonds(lattice, 1));
+    [this.#space, this.#shell] = [space, shellBonds(space.lattice, 1)];
+  }
+
+  /** Whether a renumbering keeps the neighbours, at two corners of the lattice and in its middle. */
+  isKeptBy(sources: Uint32Array): boolean {
+    const lattice = periodicCell(this.#space.lattice, this.#space.lattice.size);
+    const { size, basis } = lattice;
+    const cellOf = (site: number): number[] =>
+      size.map((cells, axis) => Math.floor(site / basis.length / m.product(size.slice(0, axis))) % cells);
+    const leadsTo = (start: number, end: number): boolean =>
+      this.#shell.some(
+        ({ from, to, offset }) =>
+          from === start % basis.length && siteAt(lattice, cellOf(start), offset, to) === end,
+      );
+    return [0, 0.5, 0.99].every((share) => {
+      const cell = size.map((cells) => Math.floor(share * cells));
+      return this.#shell.every(({ from, to, offset }) => {
+        const [a, b] = [
+          siteAt(
+            lattice,
+            cell,
+            cell.map(() => 0),
+            from,
+          ),
+          siteAt(lattice, cell, offset, to),
+        ].map((site) => sources[site]);
+        return leadsTo(a, b) || leadsTo(b, a);
+      });
+    });
+  }
+
+  #placed(): { bonds: Uint32Array[][]; loops: [Uint32Array, number][] } {
+    const { lattice, dimension } = this.#space;
+    const graph = new BondGraph(lattice.basis.length, lattice.size.length, this.#shell);
     const operations = latticeOperations(
       periodicCell(
         lattice,
@@ -168,23 +208,21 @@ export class Neighbourhood {
     const copiesOf = (unit: Unit): Uint32Array => Uint32Array.from(placeClusters(lattice, unit, true).flat());
     const fits = (unit: Unit): boolean =>
       lattice.size.every((cells, axis) => unit.every((site) => 2 * Math.abs(site[axis]) < cells));
-    this.#sites = siteCount(lattice);
-    this.#bonds = orbitsOf(graph.bonds(), operations).map((same) => same.filter(fits).map(copiesOf));
-    this.#loops = (space.dimension === 1 ? graph.loops().filter(fits) : []).map((loop) => [
-      copiesOf(loop),
-      loop.length,
-    ]);
+    return {
+      bonds: orbitsOf(graph.bonds(), operations).map((same) => same.filter(fits).map(copiesOf)),
+      loops: (dimension === 1 ? graph.loops().filter(fits) : []).map((loop) => [copiesOf(loop), loop.length]),
+    };
   }
 
   /** The squared correlation on the bonds, the part of that by which equivalent bonds differ, and that on the loops. */
   of(spins: Float32Array, perSite: number): Record<"bonds" | "asymmetry" | "loops", number[]> {
-    const width = this.#sites * perSite;
+    const [width, placed] = [siteCount(this.#space.lattice) * perSite, (this.#copies ??= this.#placed())];
     const count = spins.length / width;
-    const bonds = this.#bonds.map((same) => same.map((copies) => meansOn(copies, 2, spins, width, perSite)));
+    const bonds = placed.bonds.map((same) => same.map((copies) => meansOn(copies, 2, spins, width, perSite)));
     const apart = bonds.flatMap((same) =>
       same.map((means) => means.map((x, s) => x - m.mean(same.map((other) => other[s])))),
     );
-    const loops = this.#loops.map(([copies, length]) => meansOn(copies, length, spins, width, perSite));
+    const loops = placed.loops.map(([copies, length]) => meansOn(copies, length, spins, width, perSite));
     return {
       bonds: squares(bonds.flat(), count),
       asymmetry: squares(apart, count),

@@ -26,7 +26,7 @@ async function machinesOf(
   const lost = (): never => {
     throw new TksvmError(
       "folder",
-      `${folder} lacks part of its cache. Free the rest with \`tksvm clean\`, and run its study again.`,
+      `${folder} lacks part of its cache. Delete its results.json and run its study again.`,
     );
   };
   const parts: Part[] = (results.reserve ?? results.parts).map(({ key, counts }) => ({
