@@ -20,7 +20,7 @@ pub struct Schedule {
 }
 
 #[napi(object, object_from_js = false)]
-pub struct Record {
+pub struct ChainRecord {
     /// By temperature, observable, chain and measurement.
     pub series: Float64Array,
     /// Swaps made between neighbouring temperatures, over all chains.
@@ -94,7 +94,7 @@ impl Workers {
     }
 
     /// Advances `state` in place, and fills `samples` by temperature, round and chain.
-    #[napi(ts_return_type = "Promise<Record>")]
+    #[napi(ts_return_type = "Promise<ChainRecord>")]
     pub fn advance<'env>(
         &self,
         env: &'env Env,
@@ -131,7 +131,7 @@ impl Workers {
                     series.extend(record.series.chunks(replicas).map(|seen| seen[replica][observable][lane]));
                 }
             }
-            Ok(Record {
+            Ok(ChainRecord {
                 series: Float64Array::new(series),
                 swaps: (0..replicas - 1)
                     .map(|k| records.iter().map(|record| record.swaps[k]).sum())

@@ -23,8 +23,10 @@ const CONTENTS = {
 
 export async function usageLine(folder: string): Promise<string> {
   const { total, cache, samples } = await usageOf(folder);
+  const taken = `The folder takes ${bytes(total)}.`;
+  if (cache === 0) return samples > 0 ? `${taken} \`tksvm clean --samples\` frees ${bytes(samples)}.` : taken;
   const more = samples > 0 ? `, and with --samples ${bytes(cache + samples)}` : "";
-  return `The folder takes ${bytes(total)}.${cache + samples > 0 ? ` \`tksvm clean\` frees ${bytes(cache)}${more}.` : ""}`;
+  return `${taken} \`tksvm clean\` frees ${bytes(cache)}${more}.`;
 }
 
 async function folderStatus(path: string): Promise<string> {
