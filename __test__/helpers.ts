@@ -76,3 +76,16 @@ export const tinyStudy = {
     { cluster: [2, 2], rank: 2 },
   ],
 };
+
+/** The links of an 8 × 8 square lattice, on which a gauge field lives. */
+export const linkLattice = {
+  vectors: [
+    [1, 0],
+    [0, 1],
+  ],
+  basis: [
+    [0.5, 0],
+    [0, 0.5],
+  ],
+  size: 8,
+};

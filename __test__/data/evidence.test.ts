@@ -3,7 +3,7 @@ import { statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { analyze, predict, run, simulate } from "../../lib/index.ts";
-import { generator, near, repeat, scratch, tinyStudy, unit } from "../helpers.ts";
+import { generator, linkLattice, near, repeat, scratch, tinyStudy, unit } from "../helpers.ts";
 import { folderWith, isSame, samplesOf, verified } from "./reading.ts";
 import { npy, npz, ovf, transposed } from "./writers.ts";
 
@@ -122,17 +122,7 @@ test("stripes do not set the check off, whatever their period, direction and pha
 });
 
 test("a gauge theory does not set it off, unless only another order closes its plaquettes", async (t) => {
-  const lattice = {
-    vectors: [
-      [1, 0],
-      [0, 1],
-    ],
-    basis: [
-      [0.5, 0],
-      [0, 0.5],
-    ],
-    size: 8,
-  };
+  const lattice = linkLattice;
   const links = () => {
     const gauge = repeat(64, sign);
     return gauge.flatMap((own, k) => [own * gauge[k - (k % 8) + ((k + 1) % 8)], own * gauge[(k + 8) % 64]]);

@@ -1,6 +1,6 @@
 import test from "ava";
 import { analyze } from "../../lib/index.ts";
-import { example, generator, heisenberg, near, repeat } from "../helpers.ts";
+import { example, generator, heisenberg, linkLattice, near, repeat } from "../helpers.ts";
 
 const texts = (phase) => phase.findings.map(({ text }) => text.replace(/ +\(γ.*/, ""));
 const phaseAt = ({ points, phases }, wanted) => {
@@ -164,17 +164,7 @@ test("samples of a gauge theory show their plaquettes, with no probe given", asy
       sign * signs[(k + 8) % 64],
     ]);
   };
-  const lattice = {
-    vectors: [
-      [1, 0],
-      [0, 1],
-    ],
-    basis: [
-      [0.5, 0],
-      [0, 0.5],
-    ],
-    size: 8,
-  };
+  const lattice = linkLattice;
   const { phases } = await analyze({ lattice, model: { spin: "ising" } }, [
     { parameters: { hot: 0 }, spins: repeat(100, pureGauge).flat() },
     { parameters: { hot: 1 }, spins: repeat(100 * 128, coin) },
