@@ -33,8 +33,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
-      - run: rustup target add ${{ matrix.target }}
+          node-version: 26
+      - run: rustup update stable && rustup target add ${{ matrix.target }}
       - if: matrix.flags == '--cross-compile'
         uses: mlugg/setup-zig@v2
         with:
@@ -62,9 +62,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 24
-      # Trusted publishing needs this version.
-      - run: npm install --global "npm@^11.5.1"
+          node-version: 26
+      - run: rustup update stable
       - run: sudo env "PATH=$PATH" "RUSTUP_HOME=$HOME/.rustup" .ci/run
       - uses: actions/download-artifact@v5
         with:

@@ -101,12 +101,7 @@ export function pairsOf(count: number): [number, number][] {
 }
 
 export function groupBy<T>(items: Iterable<T>, key: (item: T) => string | number): T[][] {
-  const groups = new Map<string | number, T[]>();
-  for (const item of items) {
-    const name = key(item);
-    if (!groups.get(name)?.push(item)) groups.set(name, [item]);
-  }
-  return [...groups.values()];
+  return [...Map.groupBy(items, (item) => key(item)).values()];
 }
 
 export const modulo = (value: number, period: number): number => ((value % period) + period) % period;
@@ -158,12 +153,6 @@ export function eigenvalues([[xx, xy, xz], [, yy, yz], [, , zz]]: Matrix): numbe
   const volume = x * y * z + 2 * xy * yz * xz - x * yz * yz - y * xz * xz - z * xy * xy;
   const angle = Math.acos(Math.max(-1, Math.min(1, volume / (2 * radius ** 3) || 0))) / 3;
   return [0, 2, 1].map((k) => centre + 2 * radius * Math.cos(angle + (2 * Math.PI * k) / 3));
-}
-
-/** Computes a value once for each key. */
-export function memo<K, T>(known: Map<K, T>, key: K, compute: () => T): T {
-  if (!known.has(key)) known.set(key, compute());
-  return known.get(key)!;
 }
 
 export function isClose(m: Matrix, n: Matrix, tolerance: number): boolean {

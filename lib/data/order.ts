@@ -65,7 +65,7 @@ class Measure {
   }
 
   #of(sources: Uint32Array): Promise<m.Vector> {
-    return this.#known.get(sources) ?? this.#known.set(sources, this.#score(sources)).get(sources)!;
+    return this.#known.getOrInsertComputed(sources, () => this.#score(sources));
   }
 
   async mean(sources: Uint32Array): Promise<number> {

@@ -22,11 +22,7 @@ const numberIn = (text: string): number => Number(text.replace(/[,p_]/, ".").rep
 function matcher(pattern: string, number = NUMBER): (name: string) => Parameters | undefined {
   const pieces = pattern.split(WILDCARD);
   const source = pieces.map((piece, k) =>
-    k % 2 === 0
-      ? piece.replaceAll(/[$()+.?[\\\]^{|}]/g, String.raw`\$&`)
-      : piece === "*"
-        ? "[^/]*?"
-        : `((?:(?<![\\d.])|(?!\\d))${number})`,
+    k % 2 === 0 ? RegExp.escape(piece) : piece === "*" ? "[^/]*?" : `((?:(?<![\\d.])|(?!\\d))${number})`,
   );
   const [expression, names] = [
     new RegExp(`^${source.join("")}$`),

@@ -36,7 +36,7 @@ async function refined(groups: Uint32Array, array: StoredArray): Promise<void> {
   for await (const values of lotsOf(array))
     for (let k = 0; k < values.length / width; k++, row++) {
       const name = `${groups[row]} ${nameOf(values, width, k)}`;
-      groups[row] = numbers.get(name) ?? numbers.set(name, numbers.size).size - 1;
+      groups[row] = numbers.getOrInsert(name, numbers.size);
     }
 }
 

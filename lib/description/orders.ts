@@ -161,7 +161,7 @@ async function weightsAt(
   const spectra = new Map<string, Promise<Spectrum>>();
   return context.map(formulas, 1, async ({ order, multiplet, basis }) => {
     const { action } = multiplet.spectrum;
-    const spectrum = await m.memo(spectra, String(order.family), () =>
+    const spectrum = await spectra.getOrInsertComputed(String(order.family), () =>
       Spectrum.of(context, surveyor.settings, action, kept),
     );
     const [twin = order] = isPinned(order.wave) ? [] : twinsAt(subject, order, point);

@@ -36,8 +36,7 @@ export function waveFeatures(
   waves: number[][],
   spins: Float32Array,
 ): Promise<Float32Array> {
-  if (!known.has(space)) known.set(space, spinsOfCell(space));
-  const [{ table, coordinates }, width] = [known.get(space)!, sampleWidth(space)];
+  const [{ table, coordinates }, width] = [known.getOrInsertComputed(space, spinsOfCell), sampleWidth(space)];
   const own = waves.flatMap((q) => range(3).map((axis) => q[axis] ?? 0));
   return context.workers.amplitudes(
     table,

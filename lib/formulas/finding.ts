@@ -74,12 +74,9 @@ export class Evidence {
 
   /** The language of the probe's cluster at a rank, by default its own. */
   language(rank = this.features.probe.rank): Language {
-    if (!this.#languages.has(rank))
-      this.#languages.set(
-        rank,
-        languageOf(this.context, this.source.space, { ...this.features.probe, rank }),
-      );
-    return this.#languages.get(rank)!;
+    return this.#languages.getOrInsertComputed(rank, () =>
+      languageOf(this.context, this.source.space, { ...this.features.probe, rank }),
+    );
   }
 
   /** The mean features of random spins, which are the constants that |S| = 1 leaves in φ. */

@@ -41,7 +41,7 @@ export const siteCount = (lattice: Lattice): number => product(lattice.size) * l
 const masks = new WeakMap<number[], Set<number>>();
 
 export function isEmpty({ empty }: Lattice, site: number): boolean {
-  return empty !== undefined && (masks.get(empty) ?? masks.set(empty, new Set(empty)).get(empty)!).has(site);
+  return empty !== undefined && masks.getOrInsertComputed(empty, () => new Set(empty)).has(site);
 }
 
 export const periodicCell = (lattice: Lattice, size: number[]): Lattice => ({

@@ -81,7 +81,7 @@ export function generated(generators: Operation[], key = "lattice.operations"): 
         matrix: m.times(generator.matrix, element.matrix),
         shift: imageOf(generator, element.shift),
       };
-      const same = m.memo(byMatrix, String(next.matrix), () => []);
+      const same = byMatrix.getOrInsertComputed(String(next.matrix), () => []);
       if (same.some((other) => isSameOperation(next, other))) continue;
       same.push(next);
       if (group.push(next) > MOST_OPERATIONS)
@@ -222,7 +222,7 @@ export function motionsOf(lattice: Lattice): Motion[] {
   const { vectors, basis, species, operations, unbonded } = lattice;
   const isStill = ({ move, space }: Motion): number =>
     Number(m.isClose(space, m.identity(3), 1e-9) && move([...vectors.map(() => 0), 0]).at(-1) === 0);
-  return m.memo(known, JSON.stringify([vectors, basis, species, operations, unbonded]), () =>
+  return known.getOrInsertComputed(JSON.stringify([vectors, basis, species, operations, unbonded]), () =>
     (operations ? statedMotions(lattice) : bareMotions(lattice)).toSorted((a, b) => isStill(b) - isStill(a)),
   );
 }

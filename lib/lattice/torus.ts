@@ -120,7 +120,7 @@ export class Torus {
   /** For each cell, the number of `site` as seen from that cell's sublattice `anchor`; −1 beyond an open edge, or if empty. */
   places(anchor: number, site: Site): Int32Array {
     const [axes, sublattices] = [this.shape.length, this.primitive.lattice.basis.length];
-    return m.memo(this.#places, `${this.openSteps.length && anchor} ${site}`, () =>
+    return this.#places.getOrInsertComputed(`${this.openSteps.length && anchor} ${site}`, () =>
       new Int32Array(this.cells).map((_, cell) => {
         const from = this.#sites[cell * sublattices + anchor];
         const to = this.#sites[this.#cellAt(from, site) * sublattices + site[axes]];
@@ -137,7 +137,7 @@ export class Torus {
 
   /** |⟨e^(2πi k·R)⟩|² over the sites that hold a spin. */
   formFactor(k: number[]): number {
-    return m.memo(this.#formFactors, k.map((x) => x.toFixed(9)).join(), () => {
+    return this.#formFactors.getOrInsertComputed(k.map((x) => x.toFixed(9)).join(), () => {
       let [real, imaginary] = [0, 0];
       for (let site = 0; site < this.#sites.length; site++) {
         if (isEmpty(this.#lattice, site)) continue;

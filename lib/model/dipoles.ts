@@ -116,8 +116,10 @@ export function dipoleTable(
   { strength, moments }: Dipoles,
   scale: number,
 ): { table: Native.DipoleTable; own: m.Matrix[] } {
-  const bySize = known.get(moments) ?? known.set(moments, new Map()).get(moments)!;
-  const { matrices, own } = m.memo(bySize, String(lattice.size), () => foldedOn(lattice, moments, dimension));
+  const bySize = known.getOrInsert(moments, new Map());
+  const { matrices, own } = bySize.getOrInsertComputed(String(lattice.size), () =>
+    foldedOn(lattice, moments, dimension),
+  );
   return {
     table: { size: lattice.size, matrices: matrices.map((x) => (x * strength) / scale) },
     own: own.map((A) => m.scaled(A, strength)),

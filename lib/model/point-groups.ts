@@ -25,7 +25,7 @@ export function closure(generators: m.Matrix[]): m.Matrix[] | undefined {
   const group = new Map([[matrixName(m.identity(3)), m.identity(3)]]);
   for (const element of group.values()) {
     for (const next of generators.map((generator) => m.times(element, generator)))
-      if (!group.has(matrixName(next))) group.set(matrixName(next), next);
+      group.getOrInsert(matrixName(next), next);
     if (group.size > LARGEST_ORDER) return undefined;
   }
   return [...group.values()];

@@ -59,7 +59,7 @@ export class Sites {
 
   /** The class of a bond. Without frames, Ising spins have no direction in space, and XY spins have one only in a layer's plane. */
   orbitOf(bond: Bond): Image[][] {
-    return m.memo(this.#orbits, JSON.stringify(bond), () => {
+    return this.#orbits.getOrInsertComputed(JSON.stringify(bond), () => {
       const orbit = orbitOf(this.#lattice, bond);
       const isFlat = orbit.flat().every(({ spin }) => Math.abs(spin[2][2]) > 1 - 1e-9);
       if (this.dimension === 3 || (this.dimension === 2 && isFlat)) return orbit;

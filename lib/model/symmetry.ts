@@ -156,13 +156,10 @@ export function symmetryTable(
   { lattice, dimension, vectors }: Space,
   { axes, internal, combined }: Symmetries,
 ): Native.SymmetryTable {
-  const known = sourcesByLattice.get(lattice) ?? new Map<string, Uint32Array>();
-  sourcesByLattice.set(lattice, known);
-  const sources = combined.map(({ operation }) => {
-    const name = JSON.stringify(operation);
-    if (!known.has(name)) known.set(name, sourceSites(lattice, operation));
-    return known.get(name)!;
-  });
+  const known = sourcesByLattice.getOrInsert(lattice, new Map());
+  const sources = combined.map(({ operation }) =>
+    known.getOrInsertComputed(JSON.stringify(operation), () => sourceSites(lattice, operation)),
+  );
   const matrices = combined.map(({ spin }) => spin.flat());
   return {
     size: lattice.size,

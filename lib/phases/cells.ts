@@ -50,7 +50,7 @@ export class Cells {
   }
 
   #known(point: Parameters): Parameters {
-    return m.memo(this.#points, this.#nameOf(point), () => point);
+    return this.#points.getOrInsertComputed(this.#nameOf(point), () => point);
   }
 
   /** The points of a box. Also those that a finer neighbour put on its sides, which is how a thin phase is followed. */

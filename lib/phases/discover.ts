@@ -29,7 +29,7 @@ export function surveyed(surveyor: Surveyor, surveys: Survey[]): Surveyed {
   const elements = new Map<string, Traits["elements"]>();
   const traits = surveys.map((survey, point) => {
     const { key, group } = surveyor.settingAt(point);
-    return { ...survey, elements: m.memo(elements, key, () => elementsOf(group)) };
+    return { ...survey, elements: elements.getOrInsertComputed(key, () => elementsOf(group)) };
   });
   return { surveyor, surveys, traits, comparison: new Comparison(surveyor.settings.torus) };
 }

@@ -106,7 +106,7 @@ export async function stepsAlong(
       const found = await context.map([...others], 2, async ([key, other]) => {
         if (systems.size * sites > HELD_SITES) systems.clear();
         const { energetics, scale } = hamiltonians[other];
-        const perSite = await context.workers.energies(m.memo(systems, key, energetics), spins);
+        const perSite = await context.workers.energies(systems.getOrInsertComputed(key, energetics), spins);
         return [key, Array.from(perSite, (x) => x * scale * sites)] as const;
       });
       return Object.fromEntries(found);

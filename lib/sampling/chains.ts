@@ -1,7 +1,7 @@
 import type { Native } from "../core/addon.ts";
 import type { Context } from "../core/context.ts";
 import { seedOf } from "../core/keys.ts";
-import { type Estimate, memo } from "../core/numbers.ts";
+import type { Estimate } from "../core/numbers.ts";
 import type { Hamiltonian, Move } from "../model/hamiltonian.ts";
 import { LANES } from "./lanes.ts";
 import { drifts, memory, type Moments, momentsOf, splitSeries } from "./series.ts";
@@ -101,7 +101,7 @@ export class Chains {
         moves.map((move) => offeredIn(family)[move]),
         hasSweeps,
       );
-    return new Chains(family, memo(family.systems, [hasSweeps, ...moves].join(), build));
+    return new Chains(family, family.systems.getOrInsertComputed([hasSweeps, ...moves].join(), build));
   }
 
   offered(): Move[] {

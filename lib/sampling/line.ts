@@ -59,10 +59,12 @@ export class Line {
     temperatures: number[],
     advance: (share: number) => void,
   ): Promise<Ready> {
-    if (!this.#held.has(name))
-      this.#held.set(name, { ready: this.#equilibrate(context, name, temperatures, advance), holders: 0 });
-    this.#held.get(name)!.holders++;
-    return this.#held.get(name)!.ready;
+    const held = this.#held.getOrInsertComputed(name, () => ({
+      ready: this.#equilibrate(context, name, temperatures, advance),
+      holders: 0,
+    }));
+    held.holders++;
+    return held.ready;
   }
 
   release(name: string): void {

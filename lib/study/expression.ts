@@ -22,8 +22,9 @@ const parsed = new Map<string, Expression>();
 
 function parse(key: string, text: string): Expression {
   try {
-    if (!parsed.has(text)) parsed.set(text, parser.parse(text.replaceAll("**", "^").replaceAll("−", "-")));
-    return parsed.get(text)!;
+    return parsed.getOrInsertComputed(text, () =>
+      parser.parse(text.replaceAll("**", "^").replaceAll("−", "-")),
+    );
   } catch (error) {
     refuse(
       key,

@@ -168,10 +168,8 @@ export class Action {
   /** Takes the amplitude at q to that of the moved sample at the image of q. */
   carrier(element: Element, q: number[]): Carrier {
     // The grid's wave vectors come again and again, as the same arrays.
-    if (!this.#carriers.has(q)) this.#carriers.set(q, new Map());
-    return m.memo(this.#carriers.get(q)!, element.sign * (element.operation + 1), () =>
-      this.#carrier(element, q),
-    );
+    const known = this.#carriers.getOrInsertComputed(q, () => new Map());
+    return known.getOrInsertComputed(element.sign * (element.operation + 1), () => this.#carrier(element, q));
   }
 
   #carrier({ operation, sign, matrix }: Element, q: number[]): Carrier {

@@ -120,15 +120,14 @@ export function fieldTable(
   { space, torus }: Pick<Settings, "space" | "torus">,
   family: Family,
 ): Native.FieldTable {
-  const tables = known.get(torus) ?? known.set(torus, new WeakMap()).get(torus)!;
+  const tables = known.getOrInsertComputed(torus, () => new WeakMap());
   if (tables.has(family)) return tables.get(family)!;
   const [numbers, places] = [new Map<string, number>(), [] as Int32Array[]];
   const factors = family.units.flatMap((unit, u) =>
     unit.map((site, k) => {
       const [anchor, vector] = [unit[0].at(-1)!, family.vectors[u][k]];
       const start = (at: number): number => (at < 0 ? -1 : (at * space.vectors + vector) * space.dimension);
-      return m.memo(
-        numbers,
+      return numbers.getOrInsertComputed(
         `${anchor} ${site} ${vector}`,
         () => places.push(torus.places(anchor, site).map(start)) - 1,
       );

@@ -29,7 +29,7 @@ export class UnitMoments {
   }
 
   #map(unit: Unit, rank: number, distinct: boolean): Native.FeatureMap | undefined {
-    return m.memo(this.#maps, `${unitName(unit)} ${rank} ${distinct}`, () => {
+    return this.#maps.getOrInsertComputed(`${unitName(unit)} ${rank} ${distinct}`, () => {
       const { torus, space } = this.#settings;
       const sites = unit.map((site) => torus.places(unit[0].at(-1)!, site));
       const places: number[] = [];
@@ -63,7 +63,7 @@ export class UnitMoments {
       if (isIsing ? spins > 2 : withAngles && spins === 2)
         shapes.push({ spins, rank: isIsing ? spins : 4, distinct: isIsing });
       return shapes.map((shape) => {
-        const basis = m.memo(this.#bases, JSON.stringify(shape), () => new Basis(space, shape));
+        const basis = this.#bases.getOrInsertComputed(JSON.stringify(shape), () => new Basis(space, shape));
         return {
           basis,
           map: this.#map(unit, shape.rank, shape.distinct)!,

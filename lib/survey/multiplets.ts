@@ -46,7 +46,7 @@ export function carriersOf(
   if (!carriers.has(action) || torus.openSteps.length > 0) carriers.set(action, new Map());
   const [known, target] = [carriers.get(action)!, String(arm)];
   return (q) =>
-    m.memo(known, `${q} ${target}`, () => {
+    known.getOrInsertComputed(`${q} ${target}`, () => {
       const distance = ({ matrix }: Element): number =>
         torus.length(m.apply(matrix, q).map((x, k) => m.folded(x - arm[k])));
       return action.carrier(
@@ -93,7 +93,9 @@ export async function carriedOf(
   const [carrierAt, raw] = [carriersOf(spectrum, candidate), await spectrum.table(context, lists)];
   const [values, known] = [new Float32Array(raw.length), new Map<number[], Carrier>()];
   lists.forEach(([peak], s) =>
-    m.memo(known, peak, () => carrierAt(peak)).forthAll(raw, values, s * places, (s + 1) * places, copies),
+    known
+      .getOrInsertComputed(peak, () => carrierAt(peak))
+      .forthAll(raw, values, s * places, (s + 1) * places, copies),
   );
   return { values, dimension: (2 * spectrum.power.fields) / copies };
 }
@@ -134,7 +136,9 @@ export async function multipletsOf(
   const { peaks, members } = candidate;
   const profiles = new Map<number, number[][]>();
   let lists = peaks.map((peak) =>
-    m.memo(profiles, peak, () => [peak, ...flanksOf(spectrum, peak)].map((index) => torus.wave(index))),
+    profiles.getOrInsertComputed(peak, () =>
+      [peak, ...flanksOf(spectrum, peak)].map((index) => torus.wave(index)),
+    ),
   );
   if (torus.filling < 1) {
     const tops = await summits(

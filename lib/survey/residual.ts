@@ -86,8 +86,7 @@ function bestOverlaps(group: Symmetries, entries: number[]): number[] {
     const [a, b, c] = m.eigenvalues(N.map((row) => m.apply(N, row))).map((x) => Math.sqrt(Math.max(0, x)));
     return group.internal.map((R) => a + b + Math.sign(m.determinant(N) * m.determinant(R)) * c);
   }
-  if (!forms.has(group)) forms.set(group, formsOf(group));
-  return forms.get(group)!.map((own) => {
+  return forms.getOrInsertComputed(group, formsOf).map((own) => {
     let [fixed, cos, sin] = [0, 0, 0];
     for (let k = 0; k < 9; k++) {
       fixed += own[0][k] * entries[k];

@@ -134,7 +134,7 @@ export class Settings {
 
   at(point: Parameters): Setting {
     const whole = this.magnetAt(point);
-    return m.memo(this.#byMagnet, keyOf(whole), () => {
+    return this.#byMagnet.getOrInsertComputed(keyOf(whole), () => {
       const magnet = onPrimitiveCell(this.torus.primitive, whole);
       const space = { ...this.space, lattice: this.torus.primitive.lattice };
       const found = space.vectors > 1 ? triadSymmetries(space) : symmetriesOf(space, magnet);
@@ -147,7 +147,7 @@ export class Settings {
       };
       const [classes, isNonlinear] = [byStrength(magnet), this.isAssumed || magnet.bonds.some(({ K }) => K)];
       const key = keyOf(group, classes, isNonlinear, this.isAssumed, this.highestRank, this.#clusters, space);
-      return m.memo(this.#byKey, key, () => ({
+      return this.#byKey.getOrInsertComputed(key, () => ({
         key,
         group,
         units: this.#units(group, classes),

@@ -58,7 +58,7 @@ export class Surveyor {
   /** The group's action on each family. */
   actionsAt(context: Context, point: number): Promise<Action[]> {
     const setting = this.settingAt(point);
-    return m.memo(this.#actions, setting.key, async () =>
+    return this.#actions.getOrInsertComputed(setting.key, async () =>
       (await familiesOf(context, this.settings, setting)).map((family) => new Action(family, setting.group)),
     );
   }

@@ -144,7 +144,7 @@ const known = new WeakMap<Element[], Map<number, Omit<Candidate, "peaks">>>();
 /** The same for every point that has this group. A large lattice's lists are too long to keep. */
 function waveNear(torus: Torus, elements: Element[], index: number): Omit<Candidate, "peaks"> {
   if (!known.has(elements) || torus.cells > 4096) known.set(elements, new Map());
-  return m.memo(known.get(elements)!, index, () => {
+  return known.get(elements)!.getOrInsertComputed(index, () => {
     const wave = nearestWave(torus, elements, torus.wave(index));
     return { wave, members: membersOf(torus, elements, wave) };
   });

@@ -32,21 +32,6 @@ export function typeName({ kind, size }: NumberType): string {
     : `${{ f: "float", i: "int", u: "uint", c: "complex" }[kind] ?? kind}${8 * size}`;
 }
 
-function fromHalf(bits: number): number {
-  const [exponent, fraction] = [(bits >> 10) & 31, (bits & 1023) / 1024];
-  const magnitude =
-    exponent === 31
-      ? fraction
-        ? Number.NaN
-        : Infinity
-      : exponent
-        ? (1 + fraction) * 2 ** (exponent - 15)
-        : fraction * 2 ** -14;
-  return bits >> 15 ? -magnitude : magnitude;
-}
-
-let halves: Float32Array | undefined;
-
 /** A long double is x87's 80 bits with padding, or IEEE's 128. Both have a sign and 15 bits of exponent on top. */
 function fromLongDoubles(bytes: Buffer, size: number): Float64Array {
   const values = new Float64Array(bytes.length / size);
@@ -75,17 +60,9 @@ export function decode(bytes: Buffer, { kind, size, bigEndian }: NumberType): Va
   const [buffer, offset, count] = [aligned.buffer as ArrayBuffer, aligned.byteOffset, aligned.length / size];
   const View = VIEWS[`${kind}${size}` as keyof typeof VIEWS];
   if (View) return new View(buffer, offset, count);
-  const values = new Float64Array(count);
-  if (kind === "f") {
-    const [bits, table] = [
-      new Uint16Array(buffer, offset, count),
-      (halves ??= new Float32Array(2 ** 16).map((_, k) => fromHalf(k))),
-    ];
-    for (let k = 0; k < count; k++) values[k] = table[bits[k]];
-  } else {
-    const words = new Int32Array(buffer, offset, 2 * count);
-    for (let k = 0; k < count; k++) values[k] = (words[2 * k] >>> 0) + 2 ** 32 * words[2 * k + 1];
-  }
+  if (kind === "f") return new Float64Array(new Float16Array(buffer, offset, count));
+  const [values, words] = [new Float64Array(count), new Int32Array(buffer, offset, 2 * count)];
+  for (let k = 0; k < count; k++) values[k] = (words[2 * k] >>> 0) + 2 ** 32 * words[2 * k + 1];
   return values;
 }
 
