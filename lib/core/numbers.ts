@@ -61,7 +61,10 @@ export function dot(a: Vector, b: Vector): number {
 
 export const norm = (a: Vector): number => Math.sqrt(dot(a, a));
 
-export const normalized = (a: number[]): number[] => a.map((x) => x / norm(a));
+export function normalized(a: Vector): number[] {
+const length = norm(a);
+return Array.from(a, (x) => x / length);
+}
 
 /** With three components. */
 export const inSpace = (a: Vector): number[] => range(3).map((k) => a[k] ?? 0);
@@ -86,6 +89,9 @@ export function best<T>(items: readonly T[], score: (item: T) => number): T {
   const scores = items.map(score);
   return items[scores.reduce((top, value, index) => (value > scores[top] ? index : top), 0)];
 }
+
+/** Orders lists by the first entry in which they differ. */
+export const lexically = (a: number[], b: number[]): number => a.map((x, k) => x - b[k]).find(Boolean) ?? 0;
 
 /** Every way to take one item from each list, the last list running fastest. */
 export function combinations<T>(lists: T[][]): T[][] {

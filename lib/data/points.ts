@@ -1,6 +1,6 @@
 /** The parameters of each sample, and the points that they form. */
 import { refuse } from "../core/errors.ts";
-import { product, range, rounded, sum } from "../core/numbers.ts";
+import { lexically, product, range, rounded, sum } from "../core/numbers.ts";
 import { FEWEST_SAMPLES, PointList } from "../sampling/source.ts";
 import type { Parameters } from "../study/expression.ts";
 import type { Data } from "../study/schema.ts";
@@ -200,9 +200,8 @@ export async function pointsOf(datasets: Dataset[], { bins = {} }: Data): Promis
     (kept, name) => (distinct([...kept, name]) > distinct(kept) ? [...kept, name] : kept),
     stated,
   );
-  const order = range(list.points.length).toSorted(
-    (a, b) => names.map((name) => list.points[a][name] - list.points[b][name]).find(Boolean) ?? 0,
-  );
+  const values = list.points.map((point) => names.map((name) => point[name]));
+const order = range(values.length).toSorted((a, b) => lexically(values[a], values[b]));
   const places = range(order.length).map((point) => order.indexOf(point));
   return {
     points: order.map((point) => Object.fromEntries(names.map((name) => [name, list.points[point][name]]))),

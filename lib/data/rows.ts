@@ -1,6 +1,6 @@
 /** Tables with a site to a row, whose columns say which site and which sample that is. */
 import { TksvmError } from "../core/errors.ts";
-import { product, range } from "../core/numbers.ts";
+import { lexically, product, range } from "../core/numbers.ts";
 import { siteCount } from "../lattice/lattice.ts";
 import type { Space } from "../study/space.ts";
 import {
@@ -159,7 +159,6 @@ function bySample(
   };
 }
 
-const ascending = (a: number[], b: number[]): number => a.map((x, k) => x - b[k]).find(Boolean) ?? 0;
 const countOf = (rows: number[][]): number => new Set(rows.map(String)).size;
 
 /** The selection as an array of whole samples, with the sites in the order of their numbers. */
@@ -187,7 +186,7 @@ export async function bySites(selection: Selection, space: Space): Promise<Selec
   const isPlaced = countOf(places) === sites && (places[0].length > 1 || space.lattice.size.length === 1);
   return {
     ...selection,
-    spins: bySample(where, selection.spins, key!, sample, isPlaced ? first : first.toSorted(ascending)),
+    spins: bySample(where, selection.spins, key!, sample, isPlaced ? first : first.toSorted(lexically)),
     positions: isPlaced
       ? inMemory(Float64Array.from(places.flat()), [sites, places[0].length])
       : selection.positions,

@@ -109,7 +109,7 @@ function standardFrame(axes: number[][], harmonics: Harmonic[]): m.Matrix {
     const normal = normals.find(
       (vector) => m.norm(vector) > Math.min(0.2, m.largest(normals.map(m.norm)) / 2),
     )!;
-    return normal.map((x) => x / m.norm(normal));
+    return m.normalized(normal);
   };
   if (axes.length === 0) return m.identity(3);
   if (axes.length === 1) {
@@ -117,7 +117,7 @@ function standardFrame(axes: number[][], harmonics: Harmonic[]): m.Matrix {
     return rotation(axes[0], (2 * Math.PI) / Math.atan2(m.dot(axes[0], m.cross(from, to)), m.dot(from, to)));
   }
   const first = m.best(vectors.slice(0, -3), (vector) => m.rounded(m.norm(vector), 1));
-  const x = first.map((entry) => entry / m.norm(first));
+  const x = m.normalized(first);
   return [x, across(x, vectors), m.cross(x, across(x, vectors))];
 }
 

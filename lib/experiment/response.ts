@@ -2,7 +2,7 @@
 import * as m from "../core/numbers.ts";
 import { estimateOf } from "../core/replicas.ts";
 import type { Features } from "../features/features.ts";
-import { periodicCell, siteCount } from "../lattice/lattice.ts";
+import { periodicCell, spinCount } from "../lattice/lattice.ts";
 import { pairCoupling, tensorsOf } from "../model/dipoles.ts";
 import { type Magnet, magnetOf } from "../model/magnet.ts";
 import { Sites } from "../model/sites.ts";
@@ -58,7 +58,7 @@ export function responsesOf(
   features: Features,
 ): Response[] {
   const [sites, magnetAt, { dimension, lattice }] = [new Sites(space, model), magnetOf(space, model), space];
-  const count = siteCount(lattice) - (lattice.empty?.length ?? 0);
+  const count = spinCount(lattice);
   const hasCouplings = isSampled || model.exchange.length > 0 || model.dipolar;
   const tensors = model.dipolar ? tensorsOf(periodicCell(lattice, [1, 1, 1])) : undefined;
   return points.map((point, index) => {

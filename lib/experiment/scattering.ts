@@ -2,7 +2,7 @@
 import { stack } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
-import { siteCount } from "../lattice/lattice.ts";
+import { fillingOf } from "../lattice/lattice.ts";
 import type { Space } from "../study/space.ts";
 
 export interface Scattering {
@@ -35,6 +35,5 @@ export async function scattering(
     },
     spins,
   );
-  const filling = 1 - (lattice.empty?.length ?? 0) / siteCount(lattice);
-  return perSite.map((value) => value / filling);
+  return perSite.map((value) => value / fillingOf(lattice));
 }

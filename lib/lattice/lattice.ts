@@ -38,6 +38,11 @@ export const GEOMETRY_TOLERANCE = 4e-3;
 
 export const siteCount = (lattice: Lattice): number => product(lattice.size) * lattice.basis.length;
 
+export const spinCount = (lattice: Lattice): number => siteCount(lattice) - (lattice.empty?.length ?? 0);
+
+/** The share of the sites that hold a spin. */
+export const fillingOf = (lattice: Lattice): number => spinCount(lattice) / siteCount(lattice);
+
 const masks = new WeakMap<number[], Set<number>>();
 
 export function isEmpty({ empty }: Lattice, site: number): boolean {

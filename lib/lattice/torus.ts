@@ -3,7 +3,7 @@
  * are in units of the primitive reciprocal vectors.
  */
 import * as m from "../core/numbers.ts";
-import { isEmpty, type Lattice, type Site, siteCount, thinAxes } from "./lattice.ts";
+import { isEmpty, type Lattice, type Site, fillingOf, siteCount, thinAxes } from "./lattice.ts";
 import type { Primitive } from "./primitive.ts";
 
 /** Brings a matrix of whole numbers to U A V = D, which is diagonal, by Euclid's algorithm. Returns D and V. */
@@ -65,7 +65,7 @@ export class Torus {
     const [axes, sublattices] = [size.length, primitive.lattice.basis.length];
     [this.primitive, this.#lattice, this.#periodic] = [primitive, lattice, periodic];
     this.isBulk = axes === 3 && !thinAxes(size).includes(true);
-    this.filling = 1 - (lattice.empty?.length ?? 0) / siteCount(lattice);
+    this.filling = fillingOf(lattice);
     this.#edges = m.times(m.diagonal(size), primitive.cell);
     ({ shape: this.shape, V: this.#V } = diagonalised(this.#edges));
     this.cells = m.product(this.shape);

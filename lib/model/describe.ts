@@ -1,5 +1,5 @@
 import { classesOf, orbitOf } from "../lattice/classes.ts";
-import { siteCount } from "../lattice/lattice.ts";
+import { spinCount } from "../lattice/lattice.ts";
 import type { Study } from "../study/schema.ts";
 import type { Space } from "../study/space.ts";
 import { bondsOf } from "./exchange.ts";
@@ -12,7 +12,7 @@ export function describeLattice({ lattice, model }: Study, space: Space): string
     ? `measured sites, ${space.shots} shots to a sample`
     : { heisenberg: "Heisenberg spins", xy: "XY spins", ising: "Ising spins", triad: "triads" }[model.spin];
   const boundary = [...new Set(periodic)].length > 1 ? periodic : [periodic[0]];
-  return `${lattice.title ?? lattice.name ?? "custom"} lattice, ${size.join(" × ")} cells, ${siteCount(space.lattice) - (space.lattice.empty?.length ?? 0)} ${spins}, ${boundary.map((is) => (is ? "periodic" : "open")).join(" × ")}`;
+  return `${lattice.title ?? lattice.name ?? "custom"} lattice, ${size.join(" × ")} cells, ${spinCount(space.lattice)} ${spins}, ${boundary.map((is) => (is ? "periodic" : "open")).join(" × ")}`;
 }
 
 /** The Hamiltonian with its signs and its bond counting, and then each coupling, a line each. */

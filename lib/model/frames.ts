@@ -14,7 +14,7 @@ type Entry = NonNullable<Study["model"]["frames"]>[number];
 function frameOf(key: string, entry: Entry): m.Matrix {
   const unit = (name: "x" | "z", vector: number[]): number[] =>
     m.norm(vector) > 1e-9
-      ? vector.map((x) => x / m.norm(vector))
+      ? m.normalized(vector)
       : refuse(`${key}.${name}`, "give a direction that is not 0, and for x not along z");
   const numbers = (name: "x" | "z"): number[] | undefined =>
     entry[name]?.map((value) => evaluate(`${key}.${name}`, value, {}));

@@ -2,7 +2,7 @@ import * as m from "../core/numbers.ts";
 
 /** The rotation by 2π / `order` about an axis, by Rodrigues' formula. */
 export function rotation(axis: number[], order: number): m.Matrix {
-  const n = axis.map((x) => x / m.norm(axis));
+  const n = m.normalized(axis);
   const [cos, sin] = [Math.cos((2 * Math.PI) / order), Math.sin((2 * Math.PI) / order)];
   return m.transpose(
     m

@@ -112,7 +112,7 @@ function specialDirections({ bonds, anisotropy, field, fields = [field] }: Magne
   ]);
   const units = [...m.identity(3), ...fields, ...vectors]
     .filter((v) => m.norm(v) > 0)
-    .map((v) => v.map((x) => x / m.norm(v)));
+    .map(m.normalized);
   return units
     .filter((v, index) => units.findIndex((u) => m.norm(m.cross(u, v)) < 1e-7) === index)
     .slice(0, 16);
@@ -138,7 +138,7 @@ function spinMatrices(lattice: Lattice, operations: LatticeOperation[], directio
       m.best(directions, (other) => m.norm(m.cross(other, axis))),
       axis,
     );
-    const side = normal.map((x) => x / m.norm(normal));
+    const side = m.normalized(normal);
     const frame = [side, m.cross(axis, side), axis];
     return standard.map((R) => m.times(m.transpose(frame), R, frame));
   });

@@ -1,5 +1,5 @@
 /** Gathers connected points with the same traits. A point that fits two regions belongs to neither. */
-import { range } from "../core/numbers.ts";
+import { lexically, range } from "../core/numbers.ts";
 import { type Constraint, holds } from "../survey/constraints.ts";
 import {
   type Comparison,
@@ -75,9 +75,7 @@ export function regionsOf(
   );
   const clearestFirst = [...neighbours.keys()].toSorted(
     (a, b) =>
-      range(3)
-        .map((k) => vagueness.get(a)![k] - vagueness.get(b)![k])
-        .find(Boolean) ?? 0,
+      lexically(vagueness.get(a)!, vagueness.get(b)!),
   );
   function floods(points: number[], level: Level): Claims[] {
     const [within, all] = [new Set(points), [] as Claims[]];

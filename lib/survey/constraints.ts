@@ -118,7 +118,7 @@ async function sumsOn(context: Context, measured: Measured[]): Promise<Constrain
         (
           await principal(
             context,
-            list.map((v) => Array.from(v, (x) => x / m.norm(v))),
+            list.map(m.normalized),
           )
         ).flatMap(({ value, vector }) => (value > FROZEN ? [Array.from(vector)] : []));
       return {

@@ -1,5 +1,5 @@
 /** The sweep as it is drawn: along one axis, on a plane, or on slices through the further parameters. */
-import { best, groupBy, range } from "../../core/numbers.ts";
+import { best, groupBy, lexically, range } from "../../core/numbers.ts";
 import { describePoint, type Parameters } from "../../study/expression.ts";
 import { Grid, type GridAxis, stepTo } from "../../study/grid.ts";
 
@@ -42,9 +42,7 @@ function slicesOf(points: Point[], axes: Axis[]): Slice[] {
   const slices = groupBy(points.keys(), (point) => further(point).join())
     .toSorted(
       ([a], [b]) =>
-        further(a)
-          .map((x, k) => x - further(b)[k])
-          .find(Boolean) ?? 0,
+        lexically(further(a), further(b)),
     )
     .map((members) => ({
       name: sliceName(axes, points[members[0]].parameters),

@@ -1,6 +1,6 @@
 /** The graph of a probe, as the matrix of its weights. */
 import { plain } from "../../core/digits.ts";
-import { groupBy, mean, range } from "../../core/numbers.ts";
+import { groupBy, lexically, mean, range } from "../../core/numbers.ts";
 import type { ProbeResult } from "../../results/results.ts";
 import type { Stored } from "../../store/outputs.ts";
 import type { Diagram } from "../data/diagram.ts";
@@ -23,9 +23,7 @@ export async function graphFigure(
   ];
   const order = range(points.length).sort(
     (a, b) =>
-      keysOf(a)
-        .map((x, k) => x - keysOf(b)[k])
-        .find(Boolean) ?? 0,
+      lexically(keysOf(a), keysOf(b)),
   );
   const side = Math.min(MOST_ROWS, points.length);
   const rowOf = new Map(order.map((point, k) => [point, Math.floor((k * side) / points.length)]));
