@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { addon } from "../lib/core/addon.ts";
 import { computeFeatures, estimate, TksvmError } from "../lib/index.ts";
 import { example, fixture, inContext, scratch } from "./helpers.ts";

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as arrow from "apache-arrow";
 import test from "ava";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import h5wasm from "h5wasm/node";
 import { parse } from "smol-toml";
 import { TksvmError } from "../../lib/index.ts";

@@ -1,5 +1,5 @@
 import test from "ava";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Cells } from "../../lib/phases/cells.ts";
 import { Grid } from "../../lib/study/grid.ts";
 import { sweepPoints } from "../../lib/study/sweep.ts";

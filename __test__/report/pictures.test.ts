@@ -1,5 +1,5 @@
 import test from "ava";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { plain, withError } from "../../lib/core/digits.ts";
 import * as m from "../../lib/core/numbers.ts";
 import { firstZone } from "../../lib/experiment/zone.ts";

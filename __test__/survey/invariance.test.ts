@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { stringify } from "smol-toml";
 import { analyze, computeFeatures, simulate } from "../../lib/index.ts";
 import { cli, dot, generator, repeat, scratch } from "../helpers.ts";
