@@ -48,7 +48,7 @@ pub fn add_moment(features: Features, rows: &[u32], weights: &[f64], moment: &mu
             );
         }
     };
-    let share = rows.len().div_ceil(16).max(8 * SAMPLES).max(4 * d);
+    let share = rows.len().div_ceil(16).max(4 * SAMPLES).max(4 * d);
     if rows.len() <= share {
         add(moment, rows, weights);
     } else {

@@ -5,16 +5,19 @@
 
 use crate::Kernel;
 use crate::class::{Pair, centre};
-use crate::tiles::{Line, TILE, VECTORS, WIDTH, dots, four_rows, pack, wide_dot};
+use crate::tiles::{Line, VECTORS, WIDTH, dots, first_rows, pack, wide_dot};
 use tksvm_simd::*;
 
 /// Rounding gives the kernel small negative eigenvalues, along which SMO would wander. Raising the
 /// diagonal by this share holds it back. The optimum stays put, as the outer loop uses true values.
 const DAMPING: f32 = 1e-6;
 
-pub struct KernelCache {
-    kernel: Kernel,
-    dimension: usize,
+/// The class of a sample, and its number there.
+pub type Member = (usize, usize);
+
+pub struct KernelCache<'a> {
+    pair: Pair<'a>,
+    origin: Vec<f64>,
     /// δ of each slot, as a matrix and as tiles.
     centred: Vec<f32>,
     tiles: Vec<Line>,
@@ -23,84 +26,93 @@ pub struct KernelCache {
     pub diagonal: Vec<Row>,
     /// The true kernel is this many times the cached one.
     pub unit: f64,
-    rows: Vec<Row>,
-    /// Where in `rows` each group of four kernel rows starts.
-    starts: Vec<Option<usize>>,
+    /// The kernel rows of neighbouring slots, as long as they were when last asked for.
+    groups: Vec<Vec<Row>>,
 }
 
-impl KernelCache {
-    /// `slots` holds (side, index) of a sample, or nothing, and fills whole tiles.
-    pub fn new(pair: Pair, slots: &[Option<(usize, usize)>]) -> Self {
-        let (d, size, kernel) = (pair.dimension(), pair.size(), pair.settings.kernel);
-        let origin = pair.centre();
-        let centre_square = (origin.iter().map(|c| c * c).sum::<f64>() / (size * size)) as f32;
-        let mut centred = vec![0.0; slots.len() * d];
-        let mut overlaps = vec![Row::default(); slots.len() / LANES];
-        vectorized!(_ => for (k, slot) in slots.iter().enumerate() {
+impl<'a> KernelCache<'a> {
+    pub fn new(pair: Pair<'a>) -> Self {
+        let (origin, size) = (pair.centre(), pair.size());
+        Self {
+            pair,
+            centre_square: (wide_dot(&origin, &origin) / (size * size)) as f32,
+            origin,
+            centred: vec![],
+            tiles: vec![],
+            overlaps: vec![],
+            diagonal: vec![],
+            unit: size.powi(if pair.settings.kernel == Kernel::Linear { 2 } else { 4 }),
+            groups: vec![],
+        }
+    }
+
+    /// Adds whole tiles of slots, some of which may be empty. The entries that are known stay.
+    pub fn extend(&mut self, slots: &[Option<Member>]) {
+        let (pair, first) = (self.pair, self.overlaps.len() * LANES);
+        let (d, size, end) = (pair.dimension(), pair.size(), first + slots.len());
+        self.centred.resize(end.next_multiple_of(VECTORS) * d, 0.0);
+        self.overlaps.resize(end / LANES, Row::default());
+        vectorized!(_ => for (k, slot) in (first..).zip(slots) {
             if let Some((side, index)) = *slot {
-                let delta = &mut centred[k * d..][..d];
-                centre(pair.sample(side, index), &origin, 1.0 / size, delta);
-                flat_mut(&mut overlaps)[k] = (wide_dot(delta, &origin) / size) as f32;
+                let delta = &mut self.centred[k * d..][..d];
+                centre(pair.sample(side, index), &self.origin, 1.0 / size, delta);
+                flat_mut(&mut self.overlaps)[k] = (wide_dot(delta, &self.origin) / size) as f32;
             }
         });
-        let tiles = pack(&centred, d);
-        let mut diagonal = overlaps.clone();
-        vectorized!(simd => for (k, entry) in diagonal.iter_mut().enumerate() {
-            let mut t = splat(simd, 0.0);
-            for line in &tiles[k / WIDTH * d..][..d] {
+        self.tiles.extend(pack(&self.centred[first * d..end * d], d));
+        vectorized!(simd => for k in first / LANES..end / LANES {
+            let (s, mut t) = (self.overlaps[k].load(simd), splat(simd, 0.0));
+            for line in &self.tiles[k / WIDTH * d..][..d] {
                 t = line[k % WIDTH].load(simd).mul_add(line[k % WIDTH].load(simd), t);
             }
-            *entry = Row::of(centred_kernel(kernel, centre_square, entry.load(simd), entry.load(simd), t) * (1.0 + DAMPING));
+            let entry = centred_kernel(pair.settings.kernel, self.centre_square, s, s, t);
+            self.diagonal.push(Row::of(entry * (1.0 + DAMPING)));
         });
-        Self {
-            kernel,
-            dimension: d,
-            centred,
-            tiles,
-            centre_square,
-            overlaps,
-            diagonal,
-            unit: size.powi(if kernel == Kernel::Linear { 2 } else { 4 }),
-            rows: Vec::with_capacity(slots.len() * slots.len() / LANES),
-            starts: vec![None; slots.len() / VECTORS],
-        }
+        // The last group may have gained slots.
+        self.groups.truncate(first / VECTORS);
+        self.groups.resize(end.div_ceil(VECTORS), vec![]);
     }
 
     /// Makes `row(slot)` available.
     #[inline(always)]
     pub fn request(&mut self, slot: usize) {
-        if self.starts[slot / VECTORS].is_none() {
+        if self.groups[slot / VECTORS].len() != VECTORS * self.overlaps.len() {
             self.compute(slot / VECTORS);
         }
     }
 
     #[inline(always)]
     pub fn row(&self, slot: usize) -> &[Row] {
-        let start = self.starts[slot / VECTORS].expect("a requested row");
-        &self.rows[start + slot % VECTORS * self.overlaps.len()..][..self.overlaps.len()]
+        &self.groups[slot / VECTORS][slot % VECTORS * self.overlaps.len()..][..self.overlaps.len()]
     }
 
     #[inline(never)]
     fn compute(&mut self, group: usize) {
-        let (d, length, start) = (self.dimension, self.overlaps.len(), self.rows.len());
-        self.starts[group] = Some(start);
-        self.rows.resize(start + VECTORS * length, Row::default());
-        let vectors = four_rows(&self.centred[group * VECTORS * d..], d, 0);
-        let (rows, own) = (&mut self.rows[start..], &flat(&self.overlaps)[group * VECTORS..]);
-        vectorized!(simd => for (index, tile) in self.tiles.chunks_exact(d).enumerate() {
+        let (d, kernel, length) = (self.pair.dimension(), self.pair.settings.kernel, self.overlaps.len());
+        let (old, mut rows) = (&self.groups[group], Vec::with_capacity(VECTORS * length));
+        let known = old.len() / VECTORS;
+        for v in 0..VECTORS {
+            rows.extend_from_slice(&old[v * known..][..known]);
+            rows.resize((v + 1) * length, Row::default());
+        }
+        let vectors = first_rows(&self.centred[group * VECTORS * d..], d, 0);
+        let own = &flat(&self.overlaps)[group * VECTORS..];
+        let count = VECTORS.min(own.len());
+        vectorized!(simd => for (index, tile) in self.tiles.chunks_exact(d).enumerate().skip(known / WIDTH) {
             let products = dots(simd, vectors, tile);
-            for v in 0..VECTORS {
+            for v in 0..count {
                 for w in 0..WIDTH {
-                    let k = index * (TILE / LANES) + w;
+                    let k = index * WIDTH + w;
                     let (s, other) = (splat(simd, own[v]), self.overlaps[k].load(simd));
-                    rows[v * length + k] = Row::of(centred_kernel(self.kernel, self.centre_square, s, other, products[v][w].load(simd)));
+                    rows[v * length + k] = Row::of(centred_kernel(kernel, self.centre_square, s, other, products[v][w].load(simd)));
                 }
             }
         });
-        for v in 0..VECTORS {
+        for v in 0..count {
             let slot = group * VECTORS + v;
             flat_mut(&mut rows[v * length..])[slot] = flat(&self.diagonal)[slot];
         }
+        self.groups[group] = rows;
     }
 }
 

@@ -1,6 +1,6 @@
 //! A class, prepared once for all the pairs that it takes part in.
 
-use crate::tiles::{Line, TILE, pack};
+use crate::tiles::{Line, TILE, pack, wide_dot};
 use crate::{Features, Kernel, Settings, algebra::gather};
 use faer::{Accum, Mat, Par, linalg::matmul::matmul};
 use rayon::prelude::*;
@@ -22,14 +22,11 @@ impl<'a> Class<'a> {
         let dimension = features.dimension;
         let mut mean = vec![0.0; dimension];
         let mut by_norm = Vec::with_capacity(rows.len());
-        for &row in rows {
-            let mut square = 0.0;
-            for (sum, &value) in mean.iter_mut().zip(features.row(row)) {
-                *sum += f64::from(value);
-                square += f64::from(value).powi(2);
-            }
-            by_norm.push((square, row));
-        }
+        vectorized!(_ => for &row in rows {
+            let sample = features.row(row);
+            mean.iter_mut().zip(sample).for_each(|(sum, &value)| *sum += f64::from(value));
+            by_norm.push((wide_dot(sample, sample), row));
+        });
         mean.iter_mut().for_each(|sum| *sum /= rows.len() as f64);
         let size = (by_norm.iter().map(|entry| entry.0).sum::<f64>() / rows.len() as f64).sqrt();
         assert!(size.is_finite(), "a feature is not a finite number");
@@ -45,9 +42,9 @@ impl<'a> Class<'a> {
         tiles.par_chunks_mut(dimension).zip(rows.par_chunks(TILE)).with_min_len(32).for_each(
             |(tile, rows)| {
                 let mut centred = vec![0.0; rows.len() * dimension];
-                for (target, &row) in centred.chunks_exact_mut(dimension).zip(rows) {
+                vectorized!(_ => for (target, &row) in centred.chunks_exact_mut(dimension).zip(rows) {
                     centre(features.row(row), &mean, 1.0 / size, target);
-                }
+                });
                 tile.copy_from_slice(&pack(&centred, dimension));
             },
         );
@@ -141,6 +138,15 @@ impl<'a> Pair<'a> {
             }
         });
         kernel
+    }
+
+    /// Work on each class, side by side if they are large.
+    pub fn each<T: Send>(&self, work: impl Fn(usize) -> T + Sync) -> [T; 2] {
+        if self.counts[0] + self.counts[1] > 8192 {
+            rayon::join(|| work(0), || work(1)).into()
+        } else {
+            [0, 1].map(work)
+        }
     }
 
     pub fn zeros(&self) -> PerSample {

@@ -4,7 +4,7 @@
 //! terms, where the cancellation is, are prepared in double precision.
 
 use crate::class::{Pair, PerSample, centre};
-use crate::tiles::{Line, TILE, VECTORS, WIDTH, dots, four_rows, wide_dot};
+use crate::tiles::{Line, TILE, VECTORS, WIDTH, dots, first_rows, wide_dot};
 use crate::{Kernel, algebra};
 use rayon::prelude::*;
 use tksvm_simd::*;
@@ -124,7 +124,7 @@ fn evaluate<S: Simd>(simd: S, tile: &[Line], slope: &[f32], quadratic: &Quadrati
         Quadratic::None => {}
         Quadratic::Triangle(triangle) => {
             for a in (0..d).step_by(VECTORS) {
-                let products = dots(simd, four_rows(&triangle[a * d..], d, a), &tile[a..]);
+                let products = dots(simd, first_rows(&triangle[a * d..], d, a), &tile[a..]);
                 for v in 0..VECTORS {
                     // Rows past the last are zero, so any line serves them.
                     let line = &tile[(a + v).min(d - 1)];
@@ -135,8 +135,8 @@ fn evaluate<S: Simd>(simd: S, tile: &[Line], slope: &[f32], quadratic: &Quadrati
             }
         }
         Quadratic::Squares(vectors, weights) => {
-            for (four, weights) in vectors.chunks_exact(VECTORS * d).zip(weights.as_chunks::<VECTORS>().0) {
-                let products = dots(simd, four_rows(four, d, 0), tile);
+            for (group, weights) in vectors.chunks_exact(VECTORS * d).zip(weights.as_chunks::<VECTORS>().0) {
+                let products = dots(simd, first_rows(group, d, 0), tile);
                 for v in 0..VECTORS {
                     for w in 0..WIDTH {
                         sums[w] = (products[v][w].load(simd) * weights[v])

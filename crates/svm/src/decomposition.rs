@@ -3,13 +3,18 @@
 use crate::class::{BOUNDS, Pair, PerSample, snapped};
 use crate::decision::Decision;
 use crate::newton::{self, Free};
-use crate::smo::{self, Goal};
+use crate::selection::{foremost, hardest, nearest};
+use crate::smo::{Goal, WorkingSet};
 use crate::{Machine, Status};
 use tksvm_simd::{Cancelled, Control};
 
-/// A pair with more samples starts from the solution for a quarter of them.
-const LARGE: usize = 3000;
-/// The most samples of one class in a working set.
+/// The first working set holds this many samples of each class beyond its support vectors.
+const SPARE: usize = 150;
+/// A pair that it does not hold starts from the solution for up to this many times fewer samples.
+const THINNING: usize = 8;
+/// The steps that a working set may take, besides those for its free multipliers.
+const LEAST_STEPS: usize = 2000;
+/// The most samples of one class that are chosen at once. A working set past twice that starts anew.
 const WORKING_SET: usize = 1536;
 /// Hulls closer than this, relative to the spread of f that a unit w can give, overlap.
 const TOUCHING: f64 = 3e-4;
@@ -41,18 +46,26 @@ pub fn train(pair: Pair, control: &Control) -> Result<Machine, Cancelled> {
 }
 
 fn solve(pair: Pair, control: &Control) -> Result<Solution, Cancelled> {
-    let mut decision = Decision::new(pair);
-    decision.update(&first_guess(pair, control)?);
+    let (mut decision, mut set) = (Decision::new(pair), WorkingSet::new(pair));
+    let first = pair.mass() as usize + SPARE;
+    if pair.counts[0].max(pair.counts[1]) > first {
+        decision.update(&first_guess(pair, control)?);
+    }
     let mut multipliers = hardest(pair, &decision.values);
     let spread = spread(pair);
     let least_norm = (TOUCHING * pair.mass()).powi(2) * spread;
     let mut budget = 1_000_000 + 200 * (pair.counts[0] + pair.counts[1]);
     let mut is_polished = false;
+    if first <= WORKING_SET {
+        set.admit(&foremost(&decision.values, first));
+        let relative_gap = pair.settings.tolerance / pair.mass();
+        set.start(&mut multipliers, Goal { relative_gap, least_norm, steps: LEAST_STEPS });
+    }
     loop {
         control.check()?;
         decision.update(&multipliers);
         let values = &decision.values;
-        let margins = [0, 1].map(|side| Margin::of(side, &multipliers[side], &values[side]));
+        let margins = pair.each(|side| Margin::of(side, &multipliers[side], &values[side]));
         let norm = margins[0].norm + margins[1].norm;
         let gap = margins[0].gap.max(margins[1].gap);
         // ‖w‖² / Σλ is the margin in units of f, or a little less.
@@ -75,16 +88,15 @@ fn solve(pair: Pair, control: &Control) -> Result<Solution, Cancelled> {
             let size = |side: usize| {
                 (96 + (pair.mass() as usize / 2).min(400) + 3 * margins[side].free / 2).min(WORKING_SET)
             };
-            let chosen = [0, 1].map(|side| nearest(side, &multipliers[side], &values[side], size(side)));
-            let steps = budget.min(2000 + 40 * (margins[0].free + margins[1].free));
-            let goal = Goal {
-                gap: gap / 1000.0,
-                relative_gap: relative_gap / 2.0,
-                norm,
-                least_norm: least_norm / 2.0,
-                steps,
-            };
-            let made = smo::optimise(pair, &chosen, values, &mut multipliers, goal);
+            let chosen = pair.each(|side| nearest(side, &multipliers[side], &values[side], size(side)));
+            let steps = budget.min(LEAST_STEPS + 40 * (margins[0].free + margins[1].free));
+            if set.size_with(&chosen) > 2 * WORKING_SET {
+                set = WorkingSet::new(pair);
+            }
+            set.admit(&chosen);
+            let (levels, goal) =
+                (margins.map(|margin| margin.level), Goal { relative_gap, least_norm, steps });
+            let made = set.resume(values, levels, norm, &mut multipliers, goal);
             budget = budget.saturating_sub(made + 1000);
             continue;
         };
@@ -110,39 +122,24 @@ fn polish(pair: Pair, values: &PerSample, multipliers: &mut PerSample) {
     }
 }
 
-/// Multipliers whose f ranks the samples roughly as the solution will.
+/// Multipliers whose f ranks the samples roughly as the solution will. The difference of the means would not: it
+/// ranks them along the directions in which they vary most, and the solution is blind to those.
 fn first_guess(pair: Pair, control: &Control) -> Result<PerSample, Cancelled> {
     let mut guess = pair.zeros();
-    if pair.counts[0] + pair.counts[1] > LARGE {
-        let mut coarse = Pair { counts: pair.counts.map(|count| count.div_ceil(4)), ..pair };
-        coarse.settings.tolerance = 0.01;
-        let solution = solve(coarse, control)?;
-        if solution.status != Status::Indistinguishable {
-            for (all, some) in guess.iter_mut().zip(&solution.multipliers) {
-                all[..some.len()].copy_from_slice(some);
-            }
-            return Ok(guess);
+    let thinning = pair.counts[0].max(pair.counts[1]).div_ceil(SPARE).clamp(2, THINNING);
+    let mut coarse = Pair { counts: pair.counts.map(|count| count.div_ceil(thinning)), ..pair };
+    coarse.settings.tolerance = 0.01;
+    let solution = solve(coarse, control)?;
+    if solution.status != Status::Indistinguishable {
+        for (all, some) in guess.iter_mut().zip(&solution.multipliers) {
+            all[..some.len()].copy_from_slice(some);
         }
+        return Ok(guess);
     }
     let count = pair.counts[0].min(pair.counts[1]).min(128);
     guess[0][..count].fill(-1.0);
     guess[1][..count].fill(1.0);
     Ok(guess)
-}
-
-/// Feasible multipliers, on the samples of each class that lie furthest towards the other.
-fn hardest(pair: Pair, values: &PerSample) -> PerSample {
-    let mut multipliers = pair.zeros();
-    let whole = pair.mass() as usize;
-    for (side, sign) in [-1.0, 1.0].into_iter().enumerate() {
-        let mut order: Vec<(f64, usize)> = values[side].iter().map(|f| sign * f).zip(0..).collect();
-        let (first, next, _) = order.select_nth_unstable_by(whole, |a, b| a.0.total_cmp(&b.0));
-        multipliers[side][next.1] = sign * pair.mass().fract();
-        for entry in first {
-            multipliers[side][entry.1] = sign;
-        }
-    }
-    multipliers
 }
 
 /// The mean square distance, in the kernel's space, between samples of one class.
@@ -193,29 +190,4 @@ impl Margin {
             norm,
         }
     }
-}
-
-/// About `size` samples: those with the lowest f that may rise, and the highest f that may fall.
-fn nearest(side: usize, multipliers: &[f64], values: &[f64], size: usize) -> Vec<usize> {
-    let (low, high) = BOUNDS[side];
-    let mut chosen: Vec<(usize, usize)> = Vec::new();
-    let mut taken = vec![false; values.len()];
-    // Support vectors first: they are the fewer, and the others fill what they leave.
-    let ends = if side == 0 { [(1.0, high), (-1.0, low)] } else { [(-1.0, low), (1.0, high)] };
-    for (pass, (sign, bound)) in ends.into_iter().enumerate() {
-        let movable = (0..values.len()).filter(|&k| multipliers[k] != bound && !taken[k]);
-        let mut order: Vec<(f64, usize)> = movable.map(|k| (sign * values[k], k)).collect();
-        let count = if pass == 0 { size * 3 / 5 } else { size - chosen.len() };
-        if count < order.len() {
-            order.select_nth_unstable_by(count, |a, b| a.0.total_cmp(&b.0));
-            order.truncate(count);
-        }
-        // The cache computes neighbouring rows together, so put the likely ones side by side.
-        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        for (place, &(_, k)) in order.iter().enumerate() {
-            taken[k] = true;
-            chosen.push((place, k));
-        }
-    }
-    chosen.into_iter().map(|entry| entry.1).collect()
 }

@@ -18,6 +18,7 @@ mod decomposition;
 pub mod laplacian;
 mod newton;
 mod screen;
+mod selection;
 mod smo;
 mod span;
 mod tiles;

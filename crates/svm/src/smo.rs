@@ -1,72 +1,40 @@
 //! Sequential minimal optimisation on a working set. Each step raises one multiplier and lowers
 //! another of the same class, chosen by the second-order rule of Fan, Chen and Lin (2005).
 
-use crate::cache::KernelCache;
+use crate::cache::{KernelCache, Member};
 use crate::class::{BOUNDS, Pair, PerSample, snapped};
 use crate::newton::{self, Free};
-use crate::tiles::TILE;
+use crate::tiles::{TILE, wide_dot};
+use std::ops::Range;
 use tksvm_simd::*;
 
-/// When to stop. The gap is the largest f that may be lowered less the smallest that may be raised.
+/// The gap is the largest f that may be lowered less the smallest that may be raised. Once it is this
+/// share of what it was, samples outside the working set matter more.
+const REDUCTION: f64 = 1e-3;
+
+/// When to stop before that. SMO goes on to half of each bound, so that the true values meet it too.
 pub struct Goal {
-    pub gap: f64,
-    /// A gap of this many times ‖w‖² is small enough too.
+    /// A gap of this many times ‖w‖² is small enough.
     pub relative_gap: f64,
-    /// ‖w‖² at the start.
-    pub norm: f64,
     /// A ‖w‖² below this is zero.
     pub least_norm: f64,
     pub steps: usize,
 }
 
-struct WorkingSet {
-    cache: KernelCache,
-    /// Class A has the first `split` rows.
-    split: usize,
+/// It only grows: a sample that was near a margin once is likely to be so again, and its kernel row is known.
+pub struct WorkingSet<'a> {
+    cache: KernelCache<'a>,
+    slots: Vec<Option<Member>>,
+    /// Whether each sample has a slot.
+    holds: [Vec<bool>; 2],
+    /// The rows of each class.
+    ranges: [Vec<Range<usize>>; 2],
     multipliers: Vec<f64>,
     /// f in the cache's unit, less a constant for each class.
     gradient: Vec<Row>,
     /// 0 where λ may rise, and where it may fall; otherwise ∞.
     no_rise: Vec<Row>,
     no_fall: Vec<Row>,
-}
-
-/// Optimises the multipliers of the `chosen` samples, and returns the number of steps.
-pub fn optimise(
-    pair: Pair,
-    chosen: &[Vec<usize>; 2],
-    values: &PerSample,
-    multipliers: &mut PerSample,
-    goal: Goal,
-) -> usize {
-    let mut slots: Vec<_> = chosen[0].iter().map(|&index| Some((0, index))).collect();
-    slots.resize(slots.len().next_multiple_of(LANES), None);
-    let split = slots.len() / LANES;
-    slots.extend(chosen[1].iter().map(|&index| Some((1, index))));
-    slots.resize(slots.len().next_multiple_of(TILE), None);
-
-    let blocked = vec![Row([f32::INFINITY; LANES]); slots.len() / LANES];
-    let mut set = WorkingSet {
-        cache: KernelCache::new(pair, &slots),
-        split,
-        multipliers: vec![0.0; slots.len()],
-        gradient: vec![Row::default(); blocked.len()],
-        no_rise: blocked.clone(),
-        no_fall: blocked,
-    };
-    let levels = [0, 1]
-        .map(|side| chosen[side].iter().map(|&k| values[side][k]).sum::<f64>() / chosen[side].len() as f64);
-    let members =
-        || slots.iter().enumerate().filter_map(|(slot, member)| member.map(|member| (slot, member)));
-    for (slot, (side, index)) in members() {
-        set.assign(slot, side, multipliers[side][index]);
-        flat_mut(&mut set.gradient)[slot] = ((values[side][index] - levels[side]) / set.cache.unit) as f32;
-    }
-    let steps = vectorized!(simd => set.descend(simd, &goal));
-    for (slot, (side, index)) in members() {
-        multipliers[side][index] = set.multipliers[slot];
-    }
-    steps
 }
 
 /// The running maximum of each lane, and the row where it was seen.
@@ -95,7 +63,90 @@ impl<S: Simd> Best<S> {
     }
 }
 
-impl WorkingSet {
+impl<'a> WorkingSet<'a> {
+    pub fn new(pair: Pair<'a>) -> Self {
+        Self {
+            cache: KernelCache::new(pair),
+            slots: vec![],
+            holds: pair.counts.map(|count| vec![false; count]),
+            ranges: [vec![], vec![]],
+            multipliers: vec![],
+            gradient: vec![],
+            no_rise: vec![],
+            no_fall: vec![],
+        }
+    }
+
+    fn size(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn size_with(&self, chosen: &[Vec<usize>; 2]) -> usize {
+        let lacking = |side: usize| chosen[side].iter().filter(|&&index| !self.holds[side][index]).count();
+        self.size() + lacking(0) + lacking(1)
+    }
+
+    /// Takes in those of the `chosen` samples that it lacks.
+    pub fn admit(&mut self, chosen: &[Vec<usize>; 2]) {
+        let first = self.size();
+        for side in 0..2 {
+            let start = self.size() / LANES;
+            let is_new = |&&index: &&usize| !std::mem::replace(&mut self.holds[side][index], true);
+            self.slots.extend(chosen[side].iter().filter(is_new).map(|&index| Some((side, index))));
+            self.slots.resize(self.size().next_multiple_of(LANES), None);
+            self.ranges[side].push(start..self.slots.len() / LANES);
+        }
+        self.slots.resize(self.size().next_multiple_of(TILE), None);
+        self.cache.extend(&self.slots[first..]);
+        let (rows, blocked) = (self.size() / LANES, Row([f32::INFINITY; LANES]));
+        self.multipliers.resize(self.size(), 0.0);
+        self.gradient.resize(rows, Row::default());
+        self.no_rise.resize(rows, blocked);
+        self.no_fall.resize(rows, blocked);
+    }
+
+    fn members(&self) -> Vec<(usize, Member)> {
+        self.slots.iter().enumerate().filter_map(|(slot, member)| Some((slot, (*member)?))).collect()
+    }
+
+    /// Optimises multipliers that are zero outside the set, so that its kernel alone gives f.
+    pub fn start(&mut self, multipliers: &mut PerSample, goal: Goal) {
+        for (slot, (side, index)) in self.members() {
+            self.assign(slot, side, multipliers[side][index]);
+            if self.multipliers[slot] != 0.0 {
+                self.cache.request(slot);
+                vectorized!(simd => self.shift(simd, slot, self.multipliers[slot]));
+            }
+        }
+        let norm = wide_dot(&self.multipliers, flat(&self.gradient)) * self.cache.unit;
+        self.optimise(norm, multipliers, goal);
+    }
+
+    /// Optimises from the true `values`, which are `levels` at the margins, and returns the number of steps.
+    pub fn resume(
+        &mut self,
+        values: &PerSample,
+        levels: [f64; 2],
+        norm: f64,
+        multipliers: &mut PerSample,
+        goal: Goal,
+    ) -> usize {
+        for (slot, (side, index)) in self.members() {
+            self.assign(slot, side, multipliers[side][index]);
+            flat_mut(&mut self.gradient)[slot] =
+                ((values[side][index] - levels[side]) / self.cache.unit) as f32;
+        }
+        self.optimise(norm, multipliers, goal)
+    }
+
+    fn optimise(&mut self, norm: f64, multipliers: &mut PerSample, goal: Goal) -> usize {
+        let steps = vectorized!(simd => self.descend(simd, norm, &goal));
+        for (slot, (side, index)) in self.members() {
+            multipliers[side][index] = self.multipliers[slot];
+        }
+        steps
+    }
+
     #[inline(always)]
     fn assign(&mut self, slot: usize, side: usize, multiplier: f64) {
         let (low, high) = BOUNDS[side];
@@ -106,7 +157,7 @@ impl WorkingSet {
     }
 
     fn side(&self, slot: usize) -> usize {
-        usize::from(slot >= self.split * LANES)
+        self.slots[slot].map_or(0, |member| member.0)
     }
 
     #[inline(always)]
@@ -149,9 +200,9 @@ impl WorkingSet {
     }
 
     #[inline(always)]
-    fn descend<S: Simd>(&mut self, simd: S, goal: &Goal) -> usize {
-        let (unit, mut norm) = (self.cache.unit, goal.norm);
-        let ranges = [0..self.split, self.split..self.gradient.len()];
+    fn descend<S: Simd>(&mut self, simd: S, mut norm: f64, goal: &Goal) -> usize {
+        let (unit, mut enough) = (self.cache.unit, None);
+
         let (mut i, mut j, mut step) = (0, 0, 0.0);
         self.cache.request(0);
         let (mut last_leap, mut next_look) = (0, 32);
@@ -173,23 +224,27 @@ impl WorkingSet {
             // Apply the last step, and find each class's gap.
             let (mut gaps, mut lowest) = ([0.0; 2], [(Best::new(simd), 0.0); 2]);
             for side in 0..2 {
-                let range = ranges[side].clone();
-                let gradient = &mut self.gradient[range.clone()];
-                let (row_i, row_j) = (&self.cache.row(i)[range.clone()], &self.cache.row(j)[range.clone()]);
-                let (no_rise, no_fall) = (&self.no_rise[range.clone()], &self.no_fall[range.clone()]);
                 let (mut rise, mut fall) = (Best::new(simd), splat(simd, f32::NEG_INFINITY));
-                for k in 0..range.len() {
-                    let f = (row_i[k].load(simd) - row_j[k].load(simd)).mul_add(step, gradient[k].load(simd));
-                    gradient[k] = Row::of(f);
-                    rise.offer(-f - no_rise[k].load(simd), range.start + k);
-                    fall = fall.max(f - no_fall[k].load(simd));
+                let (row_i, row_j) = (self.cache.row(i), self.cache.row(j));
+                for range in &self.ranges[side] {
+                    let gradient = &mut self.gradient[range.clone()];
+                    let (row_i, row_j) = (&row_i[range.clone()], &row_j[range.clone()]);
+                    let (no_rise, no_fall) = (&self.no_rise[range.clone()], &self.no_fall[range.clone()]);
+                    for k in 0..range.len() {
+                        let f =
+                            (row_i[k].load(simd) - row_j[k].load(simd)).mul_add(step, gradient[k].load(simd));
+                        gradient[k] = Row::of(f);
+                        rise.offer(-f - no_rise[k].load(simd), range.start + k);
+                        fall = fall.max(f - no_fall[k].load(simd));
+                    }
                 }
                 lowest[side] = (rise, rise.value.reduce_max());
                 gaps[side] = fall.reduce_max() + lowest[side].1;
             }
             let side = usize::from(gaps[1] > gaps[0]);
-            if f64::from(gaps[side]) * unit <= goal.gap.max(goal.relative_gap * norm)
-                || norm < goal.least_norm
+            let gap = f64::from(gaps[side]) * unit;
+            if gap <= enough.get_or_insert(REDUCTION * gap).max(goal.relative_gap / 2.0 * norm)
+                || norm < goal.least_norm / 2.0
             {
                 return count;
             }
@@ -198,15 +253,16 @@ impl WorkingSet {
             self.cache.request(i);
             let (f_i, k_ii) = (-lowest[side].1, flat(&self.cache.diagonal)[i]);
             let least_curvature = k_ii.abs() * 2e-7 + 1e-30;
-            let range = ranges[side].clone();
-            let (gradient, no_fall) = (&self.gradient[range.clone()], &self.no_fall[range.clone()]);
-            let (diagonal, row_i) = (&self.cache.diagonal[range.clone()], &self.cache.row(i)[range.clone()]);
-            let mut gain = Best::new(simd);
-            for k in 0..range.len() {
-                let slope = gradient[k].load(simd) - f_i - no_fall[k].load(simd);
-                let curvature =
-                    row_i[k].load(simd).mul_add(-2.0, diagonal[k].load(simd) + k_ii).max(least_curvature);
-                gain.offer(slope * curvature.approximate_recip() * slope.abs(), range.start + k);
+            let (mut gain, row_i) = (Best::new(simd), self.cache.row(i));
+            for range in &self.ranges[side] {
+                let (gradient, no_fall) = (&self.gradient[range.clone()], &self.no_fall[range.clone()]);
+                let (diagonal, row_i) = (&self.cache.diagonal[range.clone()], &row_i[range.clone()]);
+                for k in 0..range.len() {
+                    let slope = gradient[k].load(simd) - f_i - no_fall[k].load(simd);
+                    let curvature =
+                        row_i[k].load(simd).mul_add(-2.0, diagonal[k].load(simd) + k_ii).max(least_curvature);
+                    gain.offer(slope * curvature.approximate_recip() * slope.abs(), range.start + k);
+                }
             }
             j = gain.slot(gain.value.reduce_max());
             self.cache.request(j);

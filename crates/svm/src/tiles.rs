@@ -2,8 +2,8 @@
 
 use tksvm_simd::*;
 
-/// Vectors multiplied at once.
-pub const VECTORS: usize = 4;
+/// Vectors multiplied at once. Fewer sums would wait for each other's multiply-adds.
+pub const VECTORS: usize = 6;
 /// A tile is `dimension` lines of this many rows.
 pub const WIDTH: usize = 4;
 /// Samples per tile.
@@ -52,14 +52,14 @@ fn some_dots<S: Simd, const N: usize>(
     tile: &[Line],
     result: &mut [Line; VECTORS],
 ) {
-    let [a, b, c, d] = vectors;
+    let vectors = vectors.map(|vector| &vector[..tile.len()]);
     for first in (0..WIDTH).step_by(N) {
         let mut sums = [[splat(simd, 0.0); N]; VECTORS];
-        for ((((line, &a), &b), &c), &d) in tile.iter().zip(a).zip(b).zip(c).zip(d) {
+        for (k, line) in tile.iter().enumerate() {
             for w in 0..N {
                 let samples = line[first + w].load(simd);
-                for (sums, entry) in sums.iter_mut().zip([a, b, c, d]) {
-                    sums[w] = samples.mul_add(entry, sums[w]);
+                for v in 0..VECTORS {
+                    sums[v][w] = samples.mul_add(vectors[v][k], sums[v][w]);
                 }
             }
         }
@@ -71,15 +71,10 @@ fn some_dots<S: Simd, const N: usize>(
     }
 }
 
-/// Four consecutive rows of a matrix, from column `start` on.
+/// The first rows of a matrix, from column `start` on.
 #[inline(always)]
-pub fn four_rows(matrix: &[f32], dimension: usize, start: usize) -> [&[f32]; VECTORS] {
-    [
-        &matrix[start..],
-        &matrix[dimension + start..],
-        &matrix[2 * dimension + start..],
-        &matrix[3 * dimension + start..],
-    ]
+pub fn first_rows(matrix: &[f32], dimension: usize, start: usize) -> [&[f32]; VECTORS] {
+    std::array::from_fn(|row| &matrix[row * dimension + start..])
 }
 
 /// a·b in double precision.
