@@ -156,7 +156,7 @@ test("a jump exceeds the susceptibilities of both sides and of free spins", (t) 
 test("a line of jumps that ends is carried on by the Fiedler vector", async (t) => {
   const points = repeat(20, (k) => ({ h: k % 4, T: k >> 2 }));
   const all = [...points.keys()];
-  const alike = { of: () => 1 };
+  const alike = { near: () => 1 };
   const parts = await inContext((context) =>
     cutAtJumps(
       context,

@@ -30,7 +30,7 @@ export async function cutAtJumps(
   if (inner.length === 0) return [region];
   const weightOf = (a: number, b: number): number => {
     if (inner.some((ends) => ends.includes(a) && ends.includes(b))) return -1;
-    return Math.max(LEAST_WEIGHT, Math.min(1, ...similarities.map((similarity) => similarity.of(a, b) ?? 0)));
+    return Math.max(LEAST_WEIGHT, Math.min(1, ...similarities.map((similarity) => similarity.near(a, b))));
   };
   const links = region.flatMap((a) =>
     [...new Set([...neighbours.get(a)!, ...inner.filter((ends) => ends.includes(a)).flat()])]

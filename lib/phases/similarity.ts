@@ -20,6 +20,12 @@ export class Similarity {
     return this.#weights[a].get(b);
   }
 
+  /** Where a pair has no machine, as across a corner of a sparse graph, the best way through one more point stands for it. */
+  near(a: number, b: number): number {
+    const ways = [...this.#weights[a]].map(([c, weight]) => Math.min(weight, this.of(c, b) ?? 0));
+    return this.of(a, b) ?? Math.max(0, ...ways);
+  }
+
   #links(first: number[], second: number[]): Link[] {
     const ends = new Set(second);
     return first.flatMap((a) =>
