@@ -1,7 +1,7 @@
 /** Joins what the pooled machines found to the description of a phase. */
 import { groupBy, largest } from "../core/numbers.ts";
 import type { Finding } from "../formulas/finding.ts";
-import { withGamma } from "../formulas/write.ts";
+import { isTotal, withGamma } from "../formulas/write.ts";
 import type { Probe } from "../study/probes.ts";
 import { isSame, opposite } from "../survey/waves.ts";
 import type { PhaseFinding } from "./finding.ts";
@@ -38,7 +38,7 @@ export function confirmed(findings: PhaseFinding[], probed: Probed[]): PhaseFind
     const { explained, gamma } = same.finding;
     return {
       ...own,
-      ...(gamma !== undefined && { gamma, ...withGamma(own, gamma) }),
+      ...(gamma !== undefined && isTotal(own) && { gamma, ...withGamma(own, gamma) }),
       probe: same.probe.name,
       explained,
     };

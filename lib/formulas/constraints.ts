@@ -13,7 +13,7 @@ import { type Combination, combinationsOf, type Multiplet, multipletsOf, replica
 import { type Candidate, type Evidence, over, type Side } from "./finding.ts";
 import { leavingOut, nearest, type Replicas } from "./refine.ts";
 import { bondRatio } from "./tables.ts";
-import { type Formula, notationOf } from "./write.ts";
+import { type Formula, notationOf, isTotal } from "./write.ts";
 
 /** The vector k such that k·φ = Σ ⟨(u·s)²⟩ over the given u. */
 async function squaresOf(
@@ -127,19 +127,14 @@ async function describeLinear(
   const values = await evidence.curve([squares], (here) => (here.mean * basis.axes) / directions.length);
 
   const combinations = equations.map(({ terms }) => terms).toSorted((a, b) => a[0].spins[0] - b[0].spins[0]);
-  const isTotal =
-    channel.form === "traceless" &&
-    combinations.length === 1 &&
-    combinations[0].filter(({ coefficient }) => coefficient === 1).length === basis.spins;
-  const gamma = isTotal ? await bondRatio(C, basis) : undefined;
   const formula: Formula = {
     kind: "constraint",
     rank: 1,
     spins: basis.spins,
     form: channel.form,
     combinations,
-    gamma,
   };
+  if (channel.form === "traceless" && isTotal(formula)) formula.gamma = await bondRatio(C, basis);
   return {
     ...formula,
     name: isOnSite ? "confined spins" : "local constraint",

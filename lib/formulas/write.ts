@@ -36,6 +36,12 @@ export interface Formula {
   gamma?: number;
 }
 
+/** Whether a constraint is on the plain sum of all spins of its cluster. Only that has a γ. */
+export const isTotal = ({ rank, spins, combinations = [] }: Partial<Formula>): boolean =>
+  rank === 1 &&
+  combinations.length === 1 &&
+  combinations[0].filter(({ coefficient }) => coefficient === 1).length === spins;
+
 /** With the wave vector of an order, in the reciprocal vectors of the study's cell. */
 export type WaveFormula = Formula & { wave?: { vector: number[]; drift?: number[][] } };
 

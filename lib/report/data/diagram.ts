@@ -1,6 +1,7 @@
 /** All that the phase diagram shows. It is plain data, which the page's script draws again as the reader asks. */
 import * as m from "../../core/numbers.ts";
-import { vectorOf } from "../../formulas/write.ts";
+import type { PhaseFinding } from "../../description/finding.ts";
+import { isTotal, vectorOf } from "../../formulas/write.ts";
 import type { Boundary, PhaseResult, Results } from "../../results/results.ts";
 import { placeOn } from "../../study/grid.ts";
 import {
@@ -118,6 +119,12 @@ function labelsOf(sweep: Sweep, phaseOf: number[], phase: number): number[] {
 
 const MOST_CURVES = 8;
 
+/** The text of a sum differs between phases by its γ, and is the same on unlike clusters. */
+const identityOf = (finding: PhaseFinding): string =>
+  finding.kind === "constraint" && isTotal(finding)
+    ? JSON.stringify([finding.spins, finding.sites, finding.equals])
+    : finding.text;
+
 /** Each phase's first formula before any second one. One that several phases share is named for all. */
 function leadingOf(results: Results): Quantity[] {
   const { phases } = results;
@@ -126,7 +133,7 @@ function leadingOf(results: Results): Quantity[] {
   return m
     .groupBy(
       all.toSorted((a, b) => rank(a) - rank(b)),
-      ({ finding }) => (finding.gamma === undefined ? finding.text : `sum of ${finding.spins}`),
+      ({ finding }) => identityOf(finding),
     )
     .slice(0, MOST_CURVES)
     .map((same) => ({

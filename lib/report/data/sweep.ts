@@ -40,10 +40,7 @@ function slicesOf(points: Point[], axes: Axis[]): Slice[] {
   const further = (point: number): number[] =>
     axes.slice(2).map(({ name }) => points[point].parameters[name]);
   const slices = groupBy(points.keys(), (point) => further(point).join())
-    .toSorted(
-      ([a], [b]) =>
-        lexically(further(a), further(b)),
-    )
+    .toSorted(([a], [b]) => lexically(further(a), further(b)))
     .map((members) => ({
       name: sliceName(axes, points[members[0]].parameters),
       points: members,

@@ -21,10 +21,7 @@ export async function graphFigure(
     isByPhase ? phaseOf[point] : 0,
     ...axes.map(({ name }) => points[point][name]),
   ];
-  const order = range(points.length).sort(
-    (a, b) =>
-      lexically(keysOf(a), keysOf(b)),
-  );
+  const order = range(points.length).sort((a, b) => lexically(keysOf(a), keysOf(b)));
   const side = Math.min(MOST_ROWS, points.length);
   const rowOf = new Map(order.map((point, k) => [point, Math.floor((k * side) / points.length)]));
 
