@@ -150,6 +150,8 @@ export function peakOf(track: Track, orders: number, gap: number): Peak {
     ),
   );
   const offset = m.dot(couplings.slopeAt(summit.mean), top.energies);
+  const isSampled = (value: number): boolean =>
+    [1, -1].every((side) => average(0, (own) => Number(side * (X(own) - value) >= 0))[0] > 0);
   return {
     // With the variance ΔX² / 4, an error of ln Z moves the peak by that over ΔX.
     x: {
@@ -160,10 +162,10 @@ export function peakOf(track: Track, orders: number, gap: number): Peak {
     width,
     entropy: change(0, (own) => m.dot(weights, own) - m.dot(weights, top.energies)) / spread,
     ties: m.range(orders).map((order) => change(columnsOf(order)[0]) / average(columnsOf(order)[0])[0]),
-    histogram: values.map((value, k) => ({
-      value: (value + offset) / sites,
-      density: densities[k][0] * sites,
-    })),
+    // The smoothing reaches past the samples, where there may be no state at all.
+    histogram: values.flatMap((value, k) =>
+      isSampled(value) ? [{ value: (value + offset) / sites, density: densities[k][0] * sites }] : [],
+    ),
     depth: depthOf(densities),
     isHysteretic: top.isStuck === true && top.weighing === undefined,
   };
