@@ -49,6 +49,27 @@ impl Workers {
         })
     }
 
+    /// The mean and the variance of φ·v, by list and vector. `rows` holds the lists, of `lengths`, one after another.
+    #[napi(ts_return_type = "Promise<Float64Array>")]
+    pub fn statistics<'env>(
+        &self,
+        env: &'env Env,
+        features: FeatureMatrix,
+        rows: Uint32Array,
+        lengths: Uint32Array,
+        vectors: Float64Array,
+    ) -> Result<Object<'env>> {
+        self.spawn(env, move |_| {
+            let (features, mut rest) = (features.view(), &rows[..]);
+            bounded("the product", (rows.len() * (vectors.len() / features.dimension)) as f64);
+            let lists: Vec<_> = lengths
+                .iter()
+                .map(|&length| rest.split_off(..length as usize).expect("whole lists"))
+                .collect();
+            Ok(Float64Array::new(algebra::statistics(features, &lists, &vectors).into_flattened()))
+        })
+    }
+
     /// Σ weight φ for each column of `weights`, one sum to a row.
     #[napi(ts_return_type = "Promise<Float64Array>")]
     pub fn combine<'env>(

@@ -62,8 +62,8 @@ export function dot(a: Vector, b: Vector): number {
 export const norm = (a: Vector): number => Math.sqrt(dot(a, a));
 
 export function normalized(a: Vector): number[] {
-const length = norm(a);
-return Array.from(a, (x) => x / length);
+  const length = norm(a);
+  return Array.from(a, (x) => x / length);
 }
 
 /** With three components. */

@@ -201,7 +201,7 @@ export async function pointsOf(datasets: Dataset[], { bins = {} }: Data): Promis
     stated,
   );
   const values = list.points.map((point) => names.map((name) => point[name]));
-const order = range(values.length).toSorted((a, b) => lexically(values[a], values[b]));
+  const order = range(values.length).toSorted((a, b) => lexically(values[a], values[b]));
   const places = range(order.length).map((point) => order.indexOf(point));
   return {
     points: order.map((point) => Object.fromEntries(names.map((name) => [name, list.points[point][name]]))),

@@ -118,22 +118,14 @@ export class Evidence {
     const lists = points.map((point) =>
       this.features.rows[point].subarray(0, point === this.random ? Math.max(most, 2048) : most),
     );
-    const all = await this.context.workers.project(this.features, joined(lists), stack(vectors));
-    return vectors.map((_, k) => {
-      let next = k;
-      return lists.map(({ length }) => {
-        let [total, squares] = [0, 0];
-        const first = all[next];
-        for (let row = 0; row < length; row++, next += vectors.length) {
-          total += all[next] - first;
-          squares += (all[next] - first) ** 2;
-        }
-        return {
-          mean: first + total / length,
-          variance: Math.max(0, squares / length - (total / length) ** 2),
-        };
-      });
-    });
+    const lengths = Uint32Array.from(lists, ({ length }) => length);
+    const all = await this.context.workers.statistics(this.features, joined(lists), lengths, stack(vectors));
+    return vectors.map((_, k) =>
+      points.map((_point, list) => {
+        const place = 2 * (list * vectors.length + k);
+        return { mean: all[place], variance: all[place + 1] };
+      }),
+    );
   }
 
   /** At every point and last for random spins, the sum over the vectors of some statistic. */

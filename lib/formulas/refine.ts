@@ -13,7 +13,7 @@ import {
   vectorsOf,
 } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
-import { dot, norm, range, sum } from "../core/numbers.ts";
+import { dot, norm, normalized, range, sum } from "../core/numbers.ts";
 import type { Channel } from "./channels.ts";
 import type { Evidence } from "./finding.ts";
 import type { Jackknife } from "./fit.ts";
@@ -101,14 +101,7 @@ export async function refinedOrders(
   const folds = evidence.folds(points);
   const whole = [Uint32Array.from(folds.flatMap((rows) => Array.from(rows)))];
   const orthonormal = async (vectors: Float64Array[]): Promise<Float64Array[]> =>
-    vectorsOf(
-      (
-        await principal(
-          context,
-          vectors.map((v) => v.map((x) => x / norm(v))),
-        )
-      ).filter(({ value }) => value > 1e-10),
-    );
+    vectorsOf((await principal(context, vectors.map(normalized))).filter(({ value }) => value > 1e-10));
   let basis = directions;
   for (const _ of range(2))
     basis = await orthonormal([...directions, ...(await timesMoment(evidence, channel, whole, basis))[0]]);
@@ -121,7 +114,10 @@ export async function refinedOrders(
     1,
     async (images) => {
       const moved = await within(context, strong, images);
-      const found = moved.map(({ value, image }) => ({ value, vector: image.map((x) => x / norm(image)) }));
+      const found = moved.map(({ value, image }) => ({
+        value,
+        vector: Float64Array.from(normalized(image)),
+      }));
       return vectorsOf(await nearest(context, found, directions));
     },
   );

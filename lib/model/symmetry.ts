@@ -110,9 +110,7 @@ function specialDirections({ bonds, anisotropy, field, fields = [field] }: Magne
     [J[1][2] - J[2][1], J[2][0] - J[0][2], J[0][1] - J[1][0]],
     ...principalAxes(m.plus(J, m.transpose(J))),
   ]);
-  const units = [...m.identity(3), ...fields, ...vectors]
-    .filter((v) => m.norm(v) > 0)
-    .map(m.normalized);
+  const units = [...m.identity(3), ...fields, ...vectors].filter((v) => m.norm(v) > 0).map(m.normalized);
   return units
     .filter((v, index) => units.findIndex((u) => m.norm(m.cross(u, v)) < 1e-7) === index)
     .slice(0, 16);

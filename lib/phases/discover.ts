@@ -26,11 +26,10 @@ export interface Surveyed {
 }
 
 export function surveyed(surveyor: Surveyor, surveys: Survey[]): Surveyed {
-  const elements = new Map<string, Traits["elements"]>();
-  const traits = surveys.map((survey, point) => {
-    const { key, group } = surveyor.settingAt(point);
-    return { ...survey, elements: elements.getOrInsertComputed(key, () => elementsOf(group)) };
-  });
+  const traits = surveys.map((survey, point) => ({
+    ...survey,
+    elements: elementsOf(surveyor.settingAt(point).group),
+  }));
   return { surveyor, surveys, traits, comparison: new Comparison(surveyor.settings.torus) };
 }
 

@@ -73,9 +73,8 @@ export function regionsOf(
       ].map(Number),
     ]),
   );
-  const clearestFirst = [...neighbours.keys()].toSorted(
-    (a, b) =>
-      lexically(vagueness.get(a)!, vagueness.get(b)!),
+  const clearestFirst = [...neighbours.keys()].toSorted((a, b) =>
+    lexically(vagueness.get(a)!, vagueness.get(b)!),
   );
   function floods(points: number[], level: Level): Claims[] {
     const [within, all] = [new Set(points), [] as Claims[]];

@@ -29,13 +29,18 @@ export interface Element {
   matrix: m.Matrix;
 }
 
-export function elementsOf({ combined }: Symmetries): Element[] {
-  return [1, -1].flatMap((sign) =>
-    combined.map(({ operation: { matrix } }, operation) => ({
-      operation,
-      sign,
-      matrix: m.transpose(m.inverse(matrix)).map((row) => row.map((x) => sign * Math.round(x) + 0)),
-    })),
+const byGroup = new WeakMap<Symmetries, Element[]>();
+
+/** The same list for the same group, so that what is known of its waves is shared. */
+export function elementsOf(group: Symmetries): Element[] {
+  return byGroup.getOrInsertComputed(group, () =>
+    [1, -1].flatMap((sign) =>
+      group.combined.map(({ operation: { matrix } }, operation) => ({
+        operation,
+        sign,
+        matrix: m.transpose(m.inverse(matrix)).map((row) => row.map((x) => sign * Math.round(x) + 0)),
+      })),
+    ),
   );
 }
 

@@ -115,12 +115,9 @@ async function sumsOn(context: Context, measured: Measured[]): Promise<Constrain
         .map((_, k) => mean.map((x, i) => (Math.floor(i / axes) === k ? x : 0)))
         .filter((moment) => axes > 1 && lowest.length > 0 && m.norm(moment) > 1 / 2);
       const basisOf = async (list: m.Vector[]): Promise<number[][]> =>
-        (
-          await principal(
-            context,
-            list.map(m.normalized),
-          )
-        ).flatMap(({ value, vector }) => (value > FROZEN ? [Array.from(vector)] : []));
+        (await principal(context, list.map(m.normalized))).flatMap(({ value, vector }) =>
+          value > FROZEN ? [Array.from(vector)] : [],
+        );
       return {
         unit,
         level,

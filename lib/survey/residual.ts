@@ -84,7 +84,8 @@ function bestOverlaps(group: Symmetries, entries: number[]): number[] {
   if (group.axes.length === 3) {
     const N = asMatrix(entries);
     const [a, b, c] = m.eigenvalues(N.map((row) => m.apply(N, row))).map((x) => Math.sqrt(Math.max(0, x)));
-    return group.internal.map((R) => a + b + Math.sign(m.determinant(N) * m.determinant(R)) * c);
+    const last = Math.sign(m.determinant(N)) * c;
+    return group.internal.map((R) => a + b + Math.sign(m.determinant(R)) * last);
   }
   return forms.getOrInsertComputed(group, formsOf).map((own) => {
     let [fixed, cos, sin] = [0, 0, 0];

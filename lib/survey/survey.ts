@@ -166,7 +166,7 @@ export class Surveyor {
   /** The reserve must have been filled. */
   async surveys(context: Context, points = m.range(this.points.length)): Promise<Survey[]> {
     const advance = context.stage("symmetries and constraints", points.length);
-    return context.map(points, context.threads + 1, (point) =>
+    return context.map(points, 3 * context.threads, (point) =>
       context
         .remember("surveys", keyOf(this.reserve.keys[point], this.settingAt(point).key), () =>
           this.#survey(context, point),

@@ -97,6 +97,20 @@ pub fn project(features: Features, rows: &[u32], vectors: &[f64]) -> Vec<f64> {
     products
 }
 
+/// The mean and the variance of φ·v, for each list of samples and then each of the `vectors`.
+pub fn statistics(features: Features, lists: &[&[u32]], vectors: &[f64]) -> Vec<[f64; 2]> {
+    let k = vectors.len() / features.dimension;
+    let of = |rows: &&[u32]| {
+        let (products, count) = (project(features, rows, vectors), rows.len() as f64);
+        (0..k).map(move |vector| {
+            let own = products.iter().skip(vector).step_by(k);
+            let mean = own.clone().sum::<f64>() / count;
+            [mean, own.map(|x| (x - mean).powi(2)).sum::<f64>() / count]
+        })
+    };
+    lists.par_iter().flat_map_iter(of).collect()
+}
+
 /// Σ weight φ for each column of `weights`, which has a row for each sample. One sum to a row.
 pub fn combine(features: Features, rows: &[u32], weights: &[f64]) -> Vec<f64> {
     let (d, k) = (features.dimension, weights.len() / rows.len());

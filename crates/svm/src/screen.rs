@@ -7,6 +7,7 @@
 use crate::Kernel;
 use crate::class::Pair;
 use crate::newton::factorize;
+use crate::tiles::wide_dot;
 use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::{Mat, Par};
 
@@ -46,11 +47,11 @@ fn label(index: usize, count: usize) -> f64 {
 /// Each sample's overlap with the difference of the class means, itself left out.
 fn nearest_mean(kernel: &Mat<f64>) -> Vec<f64> {
     let m = kernel.nrows();
-    let half = m / 2;
+    let (half, ones) = (m / 2, vec![1.0; m / 2]);
     let score = |k: usize| {
         let (a, b) = kernel.col_as_slice(k).split_at(half);
         let mean = |class: &[f64], is_own: bool| {
-            let sum: f64 = class.iter().sum();
+            let sum = wide_dot(class, &ones);
             if is_own { (sum - kernel[(k, k)]) / (half - 1) as f64 } else { sum / half as f64 }
         };
         mean(b, k >= half) - mean(a, k < half)
