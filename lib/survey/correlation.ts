@@ -72,8 +72,20 @@ function jackknifed<T>(folds: T[], decayOf: (kept: T[]) => number): Reach {
 export function steadyReach(folds: number[][], components: number): Reach {
   return jackknifed(folds, (kept) => {
     const squares = kept.flat();
-    return (components * m.variance(squares)) / m.mean(squares) ** 2 / 4;
+    return (components * Math.min(m.variance(squares) / m.mean(squares) ** 2, floorVariance(squares))) / 4;
   });
+}
+
+/** The variance of the lowest quarter of a normal distribution, and the fewest values that can stand for that quarter. */
+const [LOWEST_QUARTER, FEWEST] = [0.242, 12];
+
+/**
+ * The relative variance that the lowest values imply. A rod adds to |A|² by chance and never takes from it, so an
+ * order leaves a sharp floor. Without order, |A|² comes close to 0, and this exceeds the true variance.
+ */
+function floorVariance(squares: number[]): number {
+  const lowest = new Float64Array(squares).sort().subarray(0, Math.max(FEWEST, squares.length / 4));
+  return lowest[0] > 0 ? m.variance(lowest.map(Math.log)) / LOWEST_QUARTER : Infinity;
 }
 
 /**
