@@ -190,3 +190,35 @@ test.serial("stacking faults do not hide the order of the fcc Ising antiferromag
     ["bond-nematic", "paramagnet"],
   );
 });
+
+test.serial(
+  "a temperature whose chains froze with stacking faults does not cut an order in two",
+  async (t) => {
+    const layers = (axis, signs) =>
+      Int8Array.from({ length: 512 }, (_, site) => {
+        const [x, y, z] = [0, 1, 2].map((k) => (site >> (3 * ((k + axis) % 3))) % 8);
+        // The layer is that of the Cartesian height (x + y) / 2. Within it, spins alternate.
+        return signs[(x + y) % 8] * ((y + z) % 2 ? -1 : 1);
+      });
+    const { uniform } = generator(3);
+    const sets = [1, 2, 3].flatMap((T) =>
+      repeat(64, () => {
+        const spins = layers(
+          Math.floor(3 * uniform()),
+          repeat(8, () => (T === 2 && uniform() < 0.5 ? -1 : 1)),
+        );
+        const sign = uniform() < 0.5 ? -1 : 1;
+        return { parameters: { T }, spins: spins.map((spin) => (uniform() < 0.02 ? -sign : sign) * spin) };
+      }),
+    );
+    const study = {
+      lattice: { name: "fcc", size: 8 },
+      model: { spin: "ising", exchange: [{ neighbor: 1, J: 1 }] },
+    };
+    const { points } = await analyze(study, sets);
+    t.deepEqual(
+      points.map(({ phase }) => phase),
+      ["I", null, "I"],
+    );
+  },
+);

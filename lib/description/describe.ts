@@ -6,8 +6,8 @@ import { studyWave } from "../lattice/primitive.ts";
 import { clearestOf, hasOrder, LEVELS } from "../phases/compare.ts";
 import type { Surveyed } from "../phases/discover.ts";
 import type { Grid } from "../study/grid.ts";
-import { MACROSCOPIC, PART } from "../survey/criteria.ts";
-import type { Spanning } from "../survey/orders.ts";
+import { MACROSCOPIC, MOST, PART, SPANNING } from "../survey/criteria.ts";
+import type { Order, Spanning } from "../survey/orders.ts";
 import { stiffnesses } from "../survey/residual.ts";
 import { isPinned } from "../survey/waves.ts";
 import { brokenBy } from "./broken.ts";
@@ -58,8 +58,17 @@ function orderDecay(subject: Subject, spanning: Spanning[], wave: number[]): Dec
 
 /** Of an order of rank below `rank` that falls just short. One critical point is algebraic too; a phase is if several of its points are. */
 function criticalDecay({ points, traits, surveyor }: Subject, rank = Infinity): Decay | undefined {
+  // Stacking faults keep the order of each layer, so ξ/L scatters widely between chains, and its error decides.
+  const mayBeFaulted = ({ reach, wave, share }: Order): boolean =>
+    rank < Infinity &&
+    surveyor.settings.torus.isBulk &&
+    isPinned(wave) &&
+    reach.high > SPANNING &&
+    share >= MOST;
   const near = points.flatMap((point) =>
-    traits[point].orders.filter((order) => order.rank < rank && LEVELS.unclear(order)).slice(0, 1),
+    traits[point].orders
+      .filter((order) => order.rank < rank && (LEVELS.unclear(order) || mayBeFaulted(order)))
+      .slice(0, 1),
   );
   if (near.length === 0) return undefined;
   const [exponents, lengths] = [
