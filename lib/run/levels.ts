@@ -9,6 +9,7 @@ import type { Parameters } from "../study/expression.ts";
 import type { Study } from "../study/schema.ts";
 import { resized, sizeName } from "../study/sizes.ts";
 import { MAX_POINTS } from "../study/sweep.ts";
+import type { Surveyor } from "../survey/survey.ts";
 import { readParts, reserveOf, surveyAll } from "./measure.ts";
 import { type Plan, planFor } from "./plan.ts";
 
@@ -23,18 +24,17 @@ export interface Keeper {
 }
 
 /** The phases as the survey alone finds them. It needs no machines. */
-async function roughPhases(context: Context, plan: Plan, { store, partsOf }: Keeper): Promise<Discovery> {
+async function roughPhases(
+  context: Context,
+  plan: Plan,
+  { store, partsOf }: Keeper,
+  earlier?: Surveyor,
+): Promise<Discovery & { surveyor: Surveyor }> {
   const [{ study, grid, layout }, reserve] = [plan, reserveOf(plan, store)!];
   await readParts(context, plan, partsOf(plan), reserve);
-  const survey = await surveyAll(context, plan, reserve);
-  return discoverPhases(context, {
-    study,
-    grid,
-    vertices: layout.vertices,
-    survey,
-    evidence: [],
-    graphs: [],
-  });
+  const survey = await surveyAll(context, plan, reserve, earlier);
+  const grounds = { study, grid, vertices: layout.vertices, survey, evidence: [], graphs: [] };
+  return { ...(await discoverPhases(context, grounds)), surveyor: survey.surveyor };
 }
 
 /** The levels with which a jump is sought, where the sizes would otherwise have nothing to measure. */
@@ -69,8 +69,10 @@ export async function refined(
   const { study, source, sizes, notes } = plan;
   if (roundsOf(study) === 0) return { plan, added };
   const cells = new Cells(study.sweep!, source.points);
+  let surveyor: Surveyor | undefined;
   while (added.length < Math.min(rounds, roundsOf(study))) {
-    const [{ grid, layout }, rough] = [plan, await roughPhases(context, plan, keeper)];
+    const [{ grid, layout }, rough] = [plan, await roughPhases(context, plan, keeper, surveyor)];
+    ({ surveyor } = rough);
     const fresh = cells.halve(study.refine!.levels!, differenceIn(rough, layout.vertices));
     if (fresh.length === 0) break;
     if (grid.points.length + fresh.length > Math.min(MAX_POINTS, MAX_SAMPLES / study.sampling.samples)) {

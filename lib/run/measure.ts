@@ -36,8 +36,13 @@ export function surveyorOf({ study, source, probes }: Plan, reserve: Reserve): S
   );
 }
 
-export async function surveyAll(context: Context, plan: Plan, reserve: Reserve): Promise<Surveyed> {
-  const surveyor = surveyorOf(plan, reserve);
+export async function surveyAll(
+  context: Context,
+  plan: Plan,
+  reserve: Reserve,
+  earlier?: Surveyor,
+): Promise<Surveyed> {
+  const surveyor = earlier?.on(reserve, plan.source.points) ?? surveyorOf(plan, reserve);
   return surveyed(surveyor, await surveyor.surveys(context));
 }
 

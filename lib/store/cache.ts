@@ -14,6 +14,8 @@ const checksum = (json: string, arrays: Numbers[]): number =>
 export class FolderCache implements Cache {
   readonly #folder: string;
   readonly #versions?: Versions;
+  /** The files that were written or found whole, and need not be read again to know that. */
+  readonly #whole = new Set<string>();
 
   /** Results that an earlier release left are opened with their own `versions`. */
   constructor(folder: string, own: { versions?: Versions } = { versions: versions() }) {
@@ -25,7 +27,9 @@ export class FolderCache implements Cache {
   }
 
   async has(kind: string, key: string): Promise<boolean> {
-    return (await this.get(kind, key)) !== undefined;
+    const path = this.#path(kind, key);
+    if (!this.#whole.has(path) && (await this.get(kind, key))) this.#whole.add(path);
+    return this.#whole.has(path);
   }
 
   /** A damaged value counts as none, so it is computed again. */
@@ -51,11 +55,13 @@ export class FolderCache implements Cache {
       crc32: column(Uint32Array.of(checksum(json, arrays))),
     });
     await draft.commit();
+    this.#whole.add(this.#path(kind, key));
   }
 }
 
 function decode({ metadata, columns: { crc32: stored, ...columns } }: Records): unknown {
   const [json, arrays] = [metadata["tksvm.value"], Object.values(columns)];
   if (checksum(json, arrays) !== stored[0]) throw new Error("wrong checksum");
+  if (arrays.length === 0) return JSON.parse(json);
   return JSON.parse(json, (_, item) => (item?.$column === undefined ? item : arrays[item.$column]));
 }

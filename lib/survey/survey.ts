@@ -44,11 +44,19 @@ export class Surveyor {
   readonly points: Parameters[];
   readonly moments: UnitMoments;
   readonly #byPoint: Setting[] = [];
-  readonly #actions = new Map<string, Promise<Action[]>>();
+  #actions = new Map<string, Promise<Action[]>>();
+  #surveys = new Map<string, Promise<Survey>>();
 
   constructor(settings: Settings, reserve: Reserve, points: Parameters[]) {
     [this.settings, this.reserve, this.points] = [settings, reserve, points];
     this.moments = new UnitMoments(settings);
+  }
+
+  /** For other points of the same model. It keeps all that this one knows. */
+  on(reserve: Reserve, points: Parameters[]): Surveyor {
+    const next = new Surveyor(this.settings, reserve, points);
+    [next.#actions, next.#surveys] = [this.#actions, this.#surveys];
+    return next;
   }
 
   settingAt(point: number): Setting {
@@ -166,12 +174,11 @@ export class Surveyor {
   /** The reserve must have been filled. */
   async surveys(context: Context, points = m.range(this.points.length)): Promise<Survey[]> {
     const advance = context.stage("symmetries and constraints", points.length);
-    return context.map(points, 3 * context.threads, (point) =>
-      context
-        .remember("surveys", keyOf(this.reserve.keys[point], this.settingAt(point).key), () =>
-          this.#survey(context, point),
-        )
-        .finally(advance),
-    );
+    return context.map(points, 3 * context.threads, (point) => {
+      const key = keyOf(this.reserve.keys[point], this.settingAt(point).key);
+      return this.#surveys
+        .getOrInsertComputed(key, () => context.remember("surveys", key, () => this.#survey(context, point)))
+        .finally(advance);
+    });
   }
 }
