@@ -8,10 +8,11 @@ import { kernelBenchmarks } from "./speed/kernels.ts";
 import { paperBenchmarks } from "./speed/paper.ts";
 import { readerBenchmarks } from "./speed/readers.ts";
 import { samplerBenchmarks } from "./speed/samplers.ts";
+import { tenfoldBenchmarks } from "./speed/tenfold.ts";
 import { wideBenchmarks } from "./speed/wide.ts";
 
 const headline = { ...kernelBenchmarks, ...samplerBenchmarks, ...paperBenchmarks, ...diagramBenchmarks };
-const benchmarks = { ...headline, ...wideBenchmarks, ...readerBenchmarks };
+const benchmarks = { ...headline, ...wideBenchmarks, ...tenfoldBenchmarks, ...readerBenchmarks };
 const asked = process.argv.slice(2);
 console.log(
   `${cpus()[0].model}, ${availableParallelism()} cores, ${addon.instructionSet()}, Node ${process.version}`,

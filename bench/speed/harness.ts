@@ -26,8 +26,8 @@ export function peer<T>(script: string, job: object): T {
     execFileSync("python3", ["-m", "venv", environment]);
     execFileSync(join(environment, "bin/pip"), ["install", "--quiet", "-r", requirements], {
       stdio: "inherit",
-// mcising has no wheel for this Python, and builds only against its stable interface.
-env: { ...process.env, PYO3_USE_ABI3_FORWARD_COMPATIBILITY: "1" },
+      // mcising has no wheel for this Python, and builds only against its stable interface.
+      env: { ...process.env, PYO3_USE_ABI3_FORWARD_COMPATIBILITY: "1" },
     });
     writeFileSync(ready, wanted);
   }
