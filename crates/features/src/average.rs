@@ -56,13 +56,13 @@ impl Probe {
 
         let mut clusters: Vec<&[u32]> = places.chunks(variables).collect();
         clusters.sort_by_key(|cluster| cluster.iter().max());
-        let full = clusters.chunks_exact(GROUP);
+        let (full, rest) = clusters.as_chunks::<GROUP>();
         let group = |members: &[&[u32]]| {
             let places: Vec<u32> =
                 (0..variables).flat_map(|v| members.iter().map(move |cluster| cluster[v])).collect();
             Group { end: places.iter().max().map_or(0, |&last| last as usize + 1), places }
         };
-        let groups = full.clone().chain(full.remainder().chunks(1)).map(group).collect();
+        let groups = full.iter().map(|members| &members[..]).chain(rest.chunks(1)).map(group).collect();
         let scales = monomials.weights().iter().map(|weight| weight / clusters.len() as f64).collect();
         Self { monomials, groups, prefixes, scales }
     }

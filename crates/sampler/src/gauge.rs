@@ -232,7 +232,7 @@ impl System for Gauge {
 
     /// The chains stay in one gauge, so each triad is multiplied by a random element of the group.
     fn snapshot(&self, rows: &[Row], sample: &mut [Row], mut random: Random) {
-        vectorized!(simd => for (site, target) in sample.chunks_exact_mut(9).enumerate() {
+        vectorized!(simd => for (site, target) in sample.as_chunks_mut::<9>().0.iter_mut().enumerate() {
             let element = self.group.look_up(u32x16::from_fn(simd, |_| random.below(self.links.len()) as u32));
             let turned = add_product([splat(simd, 0.0); 9], element, load(simd, rows, site));
             store(target, turned);

@@ -228,7 +228,7 @@ impl<const D: usize, const FORM: u8> System for Magnet<D, FORM> {
     }
 
     fn load(&self, sample: &[Row], rows: &mut [Row]) {
-        for (spin, &original) in rows.chunks_exact_mut(D).zip(&self.table.order) {
+        for (spin, &original) in rows.as_chunks_mut::<D>().0.iter_mut().zip(&self.table.order) {
             spin.copy_from_slice(&sample[original as usize * D..][..D]);
         }
     }
