@@ -19,6 +19,8 @@ export interface Options {
 
 /** Keeps results under a key that names everything they depend on. */
 export interface Cache {
+  /** Whether `get` hands out the values themselves, at no cost. */
+  readonly isInMemory?: boolean;
   has(kind: string, key: string): Promise<boolean>;
   get<T extends object>(kind: string, key: string): Promise<T | undefined>;
   put(kind: string, key: string, value: object): Promise<void>;
@@ -27,6 +29,7 @@ export interface Cache {
 const noCache: Cache = { has: async () => false, get: async () => undefined, put: async () => {} };
 
 export class MemoryCache implements Cache {
+  readonly isInMemory = true;
   readonly #values = new Map<string, object>();
 
   async has(kind: string, key: string): Promise<boolean> {

@@ -9,7 +9,7 @@ import { holds } from "../store/files.ts";
 import { samplePath } from "../store/samples.ts";
 import { roomAt } from "../store/usage.ts";
 import { sampleWidth } from "../study/space.ts";
-import { HELD_BYTES, reserveSize } from "../survey/reserve.ts";
+import { HELD_BYTES, reserveSize, surveysAtOnce } from "../survey/reserve.ts";
 import { pace } from "./pace.ts";
 import { type Plan, sampleCount, samplesPerPoint } from "./plan.ts";
 
@@ -119,7 +119,8 @@ export async function checkResources(
         (reserved &&
           4 *
             width *
-            (SURVEY_COPIES * reserveSize(space) * Math.min(points.length, threads + 1) + points.length)),
+            (SURVEY_COPIES * reserveSize(space) * Math.min(points.length, surveysAtOnce(space, threads)) +
+              points.length)),
       "The survey",
       "Lower lattice.size or --threads, or use fewer points.",
     ],

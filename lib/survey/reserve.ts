@@ -22,6 +22,10 @@ export const FOLDS = 16;
 export const reserveSize = (space: Space): number =>
   Math.max(FEWEST, Math.min(MOST, Math.floor(NUMBERS / sampleWidth(space))));
 
+/** The points that are surveyed side by side. Small ones are mostly work for Node's thread, so more must wait for the others. */
+export const surveysAtOnce = (space: Space, threads: number): number =>
+  reserveSize(space) * sampleWidth(space) < NUMBERS / 3 ? 3 * threads : threads + 1;
+
 /** Multiples of the golden ratio spread evenly over time and over the chains, and more samples only thin them out. */
 export const isReserved = (sample: number, total: number, size: number): boolean =>
   ((sample * 0.6180339887498949) % 1) * total < size;
@@ -51,6 +55,8 @@ export class Reserve implements Onlooker {
   readonly #store: Cache;
   readonly #width: number;
   readonly #held = new Map<number, Float32Array>();
+  /** One block for all that are held: the system gets it back whole, and would not get back many small ones. */
+  #room?: Float32Array;
   readonly #byPart = new Map<string, Piece[]>();
   readonly #byPoint: Piece[][];
 
@@ -131,8 +137,18 @@ export class Reserve implements Onlooker {
       pieces.push(piece.spins);
     }
     const all = pieces.length === 1 ? pieces[0] : joined(pieces);
-    if ((this.#held.size + 1) * all.byteLength <= HELD_BYTES) this.#held.set(point, all);
-    return all;
+    return this.#store.isInMemory ? all : this.#hold(point, all);
+  }
+
+  #hold(point: number, spins: Float32Array): Float32Array {
+    const wanted = (): number => sum(this.parts.map(({ cost }) => cost));
+    const room = (this.#room ??= new Float32Array(Math.min(wanted(), HELD_BYTES / 4)));
+    if (spins.length > room.length) return spins;
+    return this.#held.getOrInsertComputed(point, () => {
+      room.set(spins);
+      this.#room = room.subarray(spins.length);
+      return room.subarray(0, spins.length);
+    });
   }
 
   /** With `most`, about that many of them. */

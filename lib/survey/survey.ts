@@ -11,7 +11,7 @@ import { familiesOf } from "./families.ts";
 import { UnitMoments } from "./moments.ts";
 import { type Multiplet, multipletsOf } from "./multiplets.ts";
 import { type Orders, ordersOf, type Spanning, spans } from "./orders.ts";
-import type { Kept, Reserve } from "./reserve.ts";
+import { type Kept, type Reserve, surveysAtOnce } from "./reserve.ts";
 import type { Setting, Settings } from "./setting.ts";
 import { Spectrum } from "./spectrum.ts";
 import { candidatesOf, isPinned } from "./waves.ts";
@@ -174,7 +174,7 @@ export class Surveyor {
   /** The reserve must have been filled. */
   async surveys(context: Context, points = m.range(this.points.length)): Promise<Survey[]> {
     const advance = context.stage("symmetries and constraints", points.length);
-    return context.map(points, 3 * context.threads, (point) => {
+    return context.map(points, surveysAtOnce(this.settings.space, context.threads), (point) => {
       const key = keyOf(this.reserve.keys[point], this.settingAt(point).key);
       return this.#surveys
         .getOrInsertComputed(key, () => context.remember("surveys", key, () => this.#survey(context, point)))

@@ -125,6 +125,12 @@ const identityOf = (finding: PhaseFinding): string =>
     ? JSON.stringify([finding.spins, finding.sites, finding.equals])
     : finding.text;
 
+/** From 0 where a formula fails to 1 where it holds best. */
+function strengthsOf({ kind }: PhaseFinding, values: number[]): number[] {
+  const top = m.largest(values) || 1;
+  return values.map((value) => (kind === "order" ? value / top : Math.max(0, 1 - value)));
+}
+
 /** Each phase's first formula before any second one. One that several phases share is named for all. */
 function leadingOf(results: Results): Quantity[] {
   const { phases } = results;
@@ -144,9 +150,7 @@ function leadingOf(results: Results): Quantity[] {
     .map(({ phase, finding, values, owners }, k, list) => ({
       title: `${owners.map((own) => phases[own].name).join(", ")}: ${finding.name}${"′".repeat(list.slice(0, k).filter((other) => other.finding.name === finding.name && `${other.owners}` === `${owners}`).length)}`,
       phase,
-      values: values.map((value, _, list) =>
-        finding.kind === "order" ? value! / (m.largest(list as number[]) || 1) : Math.max(0, 1 - value!),
-      ),
+      values: strengthsOf(finding, values as number[]),
     }));
 }
 
