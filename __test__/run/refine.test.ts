@@ -2,8 +2,23 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { stringify } from "smol-toml";
-import { analyze, run } from "../../lib/index.ts";
+import { addon } from "../../lib/core/addon.ts";
+import { analyze, computeFeatures, run } from "../../lib/index.ts";
 import { cli, refinedStudy, scratch } from "../helpers.ts";
+
+test.serial("in memory, the points of the levels are sampled once", async (t) => {
+  const [study, { advance }] = [{ ...refinedStudy, refine: { levels: 2 } }, addon.Workers.prototype];
+  let calls = 0;
+  addon.Workers.prototype.advance = function (...args) {
+    calls++;
+    return advance.apply(this, args);
+  };
+  t.teardown(() => (addon.Workers.prototype.advance = advance));
+  await computeFeatures(study);
+  const sampling = calls;
+  await analyze(study);
+  t.is(calls, 2 * sampling);
+});
 
 test("levels add points only at the boundary, and leave the stated ones as they were", async (t) => {
   const out = scratch(t);

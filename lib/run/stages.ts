@@ -1,7 +1,7 @@
 /** Each stage on its own, on arrays in memory. No files are involved. */
 import type { Table } from "apache-arrow";
 import { stack } from "../core/algebra.ts";
-import { Context, MemoryCache, type Options } from "../core/context.ts";
+import { type Cache, Context, MemoryCache, type Options } from "../core/context.ts";
 import { refuse } from "../core/errors.ts";
 import type { SampleInput } from "../data/memory.ts";
 import { meanSpins } from "../experiment/response.ts";
@@ -84,6 +84,8 @@ export interface FeatureSet extends Measured {
   structureFactor?: StructureFactor;
   /** For the later stages, like `parts` and `survey`. Their shape may change. */
   plan: Plan;
+  /** With `[refine]`: what its rounds have cooled and measured, which would otherwise be sampled again. */
+  cache?: Cache;
 }
 
 /** The features of `samples` for the study's probes. Without `samples`, the study makes or reads its own. */
@@ -121,6 +123,7 @@ export async function computeFeatures(
       points: plan.source.points,
       structureFactor: measured.survey && structureFactorOf(measured.survey),
       plan,
+      cache: parsed.refine && memory,
     };
   });
 }
@@ -211,7 +214,7 @@ export async function analyze(
   options: Options = {},
 ): Promise<Results> {
   const features = await computeFeatures(study, samples, options);
-  return new Context(options, features.plan.sizes.length > 0 ? new MemoryCache() : undefined).run(
+  return new Context(options, features.cache).run(
     async (context) => (await analyzeFeatures(context, features.plan, features)).results,
   );
 }
