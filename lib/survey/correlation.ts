@@ -46,7 +46,12 @@ export interface Reach {
 export function reachOf(folds: Profile[][], luck: number, isFree: boolean): Reach {
   const decayOf = (some: Profile[][]): number => {
     const decays = some[0].map((_, direction) => {
-      const [centre, near, far] = [0, 1, 2].map((k) => m.sum(some.map((fold) => fold[direction][k])));
+      let [centre, near, far] = [0, 0, 0];
+      for (const { [direction]: profile } of some) {
+        centre += profile[0];
+        near += profile[1];
+        far += profile[2];
+      }
       return lorentzian([centre - luck * Math.min(near, far), near, far]).decay;
     });
     // The faintest direction is never taken for the worst: across a peak that is off the grid on two axes, it is no Lorentzian.

@@ -165,7 +165,7 @@ export async function multipletsOf(
         power[Math.floor(row / action.copies)] += along[row * vectors.length + k] ** 2;
     if (torus.filling < 1) removeShape(torus, lists, power);
     const summed = folds.map((samples) => {
-      const total = (place: number): number => m.sum(samples.map((s) => power[s * places + place]));
+      const total = (place: number): number => samples.reduce((sum, s) => sum + power[s * places + place], 0);
       return m.range((places - 1) / 2).map((k): Profile => [total(0), total(2 * k + 1), total(2 * k + 2)]);
     });
     const centres = peaks.map((_, s) => power[s * places]);

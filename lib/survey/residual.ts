@@ -79,13 +79,28 @@ function formsOf({ axes: [n], internal }: Symmetries): number[][][] {
   return internal.map((R) => turns.map((turn) => m.times(turn, R).flat()));
 }
 
+/** Of a 3 × 3 matrix, the last with the sign of its determinant. Written out, since it runs for every operation on every sample. */
+function singularValues([a, b, c, d, e, f, g, h, i]: number[]): number[] {
+  const [xy, xz, yz] = [a * d + b * e + c * f, a * g + b * h + c * i, d * g + e * h + f * i];
+  const squares = m.eigenvalues([
+    [a * a + b * b + c * c, xy, xz],
+    [xy, d * d + e * e + f * f, yz],
+    [xz, yz, g * g + h * h + i * i],
+  ]);
+  const sign = Math.sign(a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g));
+  return squares.map((square, k) => Math.sqrt(Math.max(0, square)) * (k === 2 ? sign : 1));
+}
+
+const handsOf = new WeakMap<Symmetries, number[]>();
+
 /** For each discrete operation on the spins, the largest Σ R_ab N_ab that the group's rotations can add to it. */
 function bestOverlaps(group: Symmetries, entries: number[]): number[] {
   if (group.axes.length === 3) {
-    const N = asMatrix(entries);
-    const [a, b, c] = m.eigenvalues(N.map((row) => m.apply(N, row))).map((x) => Math.sqrt(Math.max(0, x)));
-    const last = Math.sign(m.determinant(N)) * c;
-    return group.internal.map((R) => a + b + Math.sign(m.determinant(R)) * last);
+    const [large, middle, small] = singularValues(entries);
+    const hands = handsOf.getOrInsertComputed(group, ({ internal }) =>
+      internal.map((R) => Math.sign(m.determinant(R))),
+    );
+    return hands.map((hand) => large + middle + hand * small);
   }
   return forms.getOrInsertComputed(group, formsOf).map((own) => {
     let [fixed, cos, sin] = [0, 0, 0];
