@@ -8,6 +8,8 @@ import { cli, refinedStudy, scratch } from "../helpers.ts";
 
 test.serial("in memory, the points of the levels are sampled once", async (t) => {
   const [study, { advance }] = [{ ...refinedStudy, refine: { levels: 2 } }, addon.Workers.prototype];
+  // The first study of a process also times the machine.
+  await computeFeatures(study);
   let calls = 0;
   addon.Workers.prototype.advance = function (...args) {
     calls++;
