@@ -79,3 +79,13 @@ test("a Slurm job's memory and processors count, and the package can be required
   const env = { ...process.env, SLURM_CPUS_PER_TASK: "1" };
   t.is(execFileSync(process.execPath, ["-e", program], { env, encoding: "utf8" }), "1 function\n");
 });
+
+test("an older Node is named as the cause", async (t) => {
+  const env = {
+    ...process.env,
+    NODE_OPTIONS: '--import="data:text/javascript,delete Map.prototype.getOrInsertComputed"',
+  };
+  const { code, stderr } = await cli(["status", scratch(t)], { env });
+  t.is(code, 1);
+  t.regex(stderr, /^tksvm: Node 26 or newer is needed[^\n]*\n$/);
+});

@@ -6,6 +6,11 @@ export type * as Native from "../../bindings/index.cjs";
 
 /** Loaded without `await`, which would keep `require` from loading tksvm. */
 function load(): typeof import("../../bindings/index.cjs") {
+  if (typeof Map.prototype.getOrInsertComputed !== "function")
+    throw new TksvmError(
+      "install",
+      `Node 26 or newer is needed, and this is ${process.versions.node}. Install it from https://nodejs.org.`,
+    );
   try {
     return createRequire(import.meta.url)("../../bindings/index.cjs");
   } catch (cause) {
