@@ -21,7 +21,7 @@ const sampling = { samples: 256 };
 /** The usual and the large value, and the study for either. */
 type Case = [values: number[], study: (value: number) => StudyInput | Promise<StudyInput>];
 
-export const CASES: Record<string, Case> = {
+const CASES: Record<string, Case> = {
   "easy-axis honeycomb, edge": [
     [12, 38],
     (size) => ({

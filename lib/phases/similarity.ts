@@ -1,5 +1,5 @@
 import type { Context } from "../core/context.ts";
-import { mean } from "../core/numbers.ts";
+import { largest, mean } from "../core/numbers.ts";
 import { type Link, partition } from "../graph/fiedler.ts";
 import type { Graph } from "../graph/graphs.ts";
 
@@ -22,8 +22,10 @@ export class Similarity {
 
   /** Where a pair has no machine, as across a corner of a sparse graph, the best way through one more point stands for it. */
   near(a: number, b: number): number {
-    const ways = [...this.#weights[a]].map(([c, weight]) => Math.min(weight, this.of(c, b) ?? 0));
-    return this.of(a, b) ?? Math.max(0, ...ways);
+    return (
+      this.of(a, b) ??
+      largest([...this.#weights[a]].map(([c, weight]) => Math.min(weight, this.of(c, b) ?? 0)))
+    );
   }
 
   #links(first: number[], second: number[]): Link[] {
