@@ -1,7 +1,7 @@
 /** ξ/L and the structure factor, against closed forms. */
 import test from "ava";
 import { analyze, computeFeatures } from "../../lib/index.ts";
-import { lorentzian, steadyReach } from "../../lib/survey/correlation.ts";
+import { lorentzian } from "../../lib/survey/correlation.ts";
 import { generator, near, repeat } from "../helpers.ts";
 
 test("three values of a Lorentzian give its width and its centre", (t) => {
@@ -72,28 +72,4 @@ test("a wave that falls between the points of an open lattice's grid keeps its w
   t.like(phases[0], { character: "spiral", state: { geometry: "coplanar", cell: undefined } });
   near(t, phases[0].findings[0].value, Math.exp(-0.04), 0.02);
   phases[0].state.waves.harmonics[0].q.forEach((x, axis) => near(t, Math.abs(x), q[axis], 0.004));
-});
-
-const inFolds = (count, draw) => repeat(16, () => repeat(count / 16, draw));
-
-test("an order shows by the floor of its size, however much a rod adds to it", (t) => {
-  const { normal } = generator(7);
-  const reaches = repeat(50, () =>
-    steadyReach(
-      inFolds(32, () => (1 + 0.03 * normal()) ** 2 + 0.6 * normal() ** 2),
-      2,
-    ),
-  );
-  t.true(reaches.every(({ low }) => low > 0.6));
-});
-
-test("Gaussian amplitudes never pass for an order, even in few samples", (t) => {
-  const { normal } = generator(8);
-  for (const components of [1, 2, 3, 6])
-    for (const count of [16, 32, 128]) {
-      const square = () => repeat(components, normal).reduce((total, x) => total + x * x, 0);
-      t.true(
-        repeat(200, () => steadyReach(inFolds(count, square), components)).every(({ low }) => low < 0.6),
-      );
-    }
 });

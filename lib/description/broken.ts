@@ -2,13 +2,18 @@
 import * as m from "../core/numbers.ts";
 import { fieldsOf } from "../model/magnet.ts";
 import { KEPT, MOST, PART } from "../survey/criteria.ts";
+import { isOnRod } from "../survey/layers.ts";
 import { type Spanning, translationsOn } from "../survey/orders.ts";
 import { overlapsOf, type Part, stiffnesses } from "../survey/residual.ts";
 import { isPinned, isSame, opposite } from "../survey/waves.ts";
 import type { Subject } from "./orders.ts";
 
 /** Whether an operation of the lattice keeps the wave vectors of a sample and, if no spin can undo it, its uniform pattern. */
-function keepsArms({ order, multiplet }: Spanning, { action, arms }: Part, operation: number): boolean {
+function keepsArms(
+  { order, multiplet }: Spanning,
+  { action, arms, normal }: Part,
+  operation: number,
+): boolean {
   const { torus } = multiplet.spectrum;
   const element = action.elements[operation];
   const strong = arms.filter(
@@ -16,7 +21,12 @@ function keepsArms({ order, multiplet }: Spanning, { action, arms }: Part, opera
   );
   const reach = isPinned(order.wave) ? 2 : 1;
   const isThere = (q: number[]): boolean =>
-    strong.some((arm) => [q, opposite(q)].some((near) => torus.apart(arm.q, near) <= reach + 1e-9));
+    strong.some((arm) =>
+      [q, opposite(q)].some((near) =>
+        normal ? isOnRod(normal, arm.q, near) : torus.apart(arm.q, near) <= reach + 1e-9,
+      ),
+    );
+  if (normal && m.norm(m.cross(normal, m.apply(element.matrix, normal))) > 1e-9) return false;
   if (!strong.every(({ q }) => isThere(m.apply(element.matrix, q)))) return false;
   const [{ q, amplitude }] = arms;
   const isRigid = action.generators.every((generator) => m.largest(generator.flat()) < 1e-9);

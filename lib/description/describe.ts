@@ -6,7 +6,8 @@ import { studyWave } from "../lattice/primitive.ts";
 import { clearestOf, hasOrder, LEVELS } from "../phases/compare.ts";
 import type { Surveyed } from "../phases/discover.ts";
 import type { Grid } from "../study/grid.ts";
-import { MACROSCOPIC, MOST, PART, SPANNING } from "../survey/criteria.ts";
+import { MACROSCOPIC, PART } from "../survey/criteria.ts";
+import { isOnRod } from "../survey/layers.ts";
 import type { Order, Spanning } from "../survey/orders.ts";
 import { stiffnesses } from "../survey/residual.ts";
 import { isPinned } from "../survey/waves.ts";
@@ -24,6 +25,8 @@ export type Decay =
   | { kind: "algebraic"; exponents: [number, number]; wave: number[] }
   /** No order survives in one dimension, and none that breaks all spin rotations in two. */
   | { kind: "finite size" }
+  /** They span each of the layers that have these Miller indices, and their stacking has no order. */
+  | { kind: "layers"; normal: number[] }
   /** Nearly as far as the lattice reaches, with the least and the largest ξ/L. Another size may show an order. */
   | { kind: "near critical"; lengths: [number, number]; wave: number[] };
 
@@ -58,17 +61,8 @@ function orderDecay(subject: Subject, spanning: Spanning[], wave: number[]): Dec
 
 /** Of an order of rank below `rank` that falls just short. One critical point is algebraic too; a phase is if several of its points are. */
 function criticalDecay({ points, traits, surveyor }: Subject, rank = Infinity): Decay | undefined {
-  // Stacking faults keep the order of each layer, so ξ/L scatters widely between chains, and its error decides.
-  const mayBeFaulted = ({ reach, wave, share }: Order): boolean =>
-    rank < Infinity &&
-    surveyor.settings.torus.isBulk &&
-    isPinned(wave) &&
-    reach.high > SPANNING &&
-    share >= MOST;
   const near = points.flatMap((point) =>
-    traits[point].orders
-      .filter((order) => order.rank < rank && (LEVELS.unclear(order) || mayBeFaulted(order)))
-      .slice(0, 1),
+    traits[point].orders.filter((order) => order.rank < rank && LEVELS.unclear(order)).slice(0, 1),
   );
   if (near.length === 0) return undefined;
   const [exponents, lengths] = [
@@ -110,6 +104,19 @@ function inducedFinding({ points, surveys, surveyor }: Subject): PhaseFinding[] 
   ];
 }
 
+/** The layers that go with the printed wave vector, in the reciprocal vectors of the study's cell. */
+function layersOf({ surveyor, traits, clearest }: Subject, { layers, wave }: Order): number[] {
+  const { normal, q } = layers!;
+  const { primitive } = surveyor.settings.torus;
+  const fitting = traits[clearest].elements
+    .filter(({ matrix }) => isOnRod(m.apply(matrix, normal), m.apply(matrix, q), wave.star[0]))
+    .map(({ matrix }) => m.apply(matrix, normal));
+  return (fitting.length > 0 ? fitting : [normal])
+    .map((each) => m.apply(primitive.cell, each).map((x) => Math.round(x) + 0))
+    .toSorted(m.lexically)
+    .at(-1)!;
+}
+
 async function describeOrder(subject: Subject): Promise<Description> {
   const { context, surveyor, clearest } = subject;
   const { space, torus } = surveyor.settings;
@@ -128,6 +135,10 @@ async function describeOrder(subject: Subject): Promise<Description> {
     decay: fallsShort?.kind === "near critical" ? fallsShort : orderDecay(subject, genuine, wave!.vector),
     ...(isFrustratedBySize && { isFrustratedBySize }),
   };
+  if (primary.layers) {
+    const normal = layersOf(subject, primary);
+    return { character: "ordered layers", findings, ...common, decay: { kind: "layers", normal } };
+  }
   const dipolar = genuine.filter(
     ({ order }) => order.rank === 1 && space.vectors === 1 && order.share > 1 / 2,
   );

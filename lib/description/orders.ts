@@ -161,9 +161,10 @@ async function weightsAt(
   const spectra = new Map<string, Promise<Spectrum>>();
   return context.map(formulas, 1, async ({ order, multiplet, basis }) => {
     const { action } = multiplet.spectrum;
-    const spectrum = await spectra.getOrInsertComputed(String(order.family), () =>
-      Spectrum.of(context, surveyor.settings, action, kept),
-    );
+    const spectrum = await spectra.getOrInsertComputed(String(order.family), async () => {
+      const whole = await Spectrum.of(context, surveyor.settings, action, kept);
+      return (order.layers && (await whole.ofLayers(context, surveyor.settings))) ?? whole;
+    });
     const [twin = order] = isPinned(order.wave) ? [] : twinsAt(subject, order, point);
     const wave = twin === order ? order.wave : waveAt(action.elements, twin.choices[0]);
     const copy = vectorsOf(

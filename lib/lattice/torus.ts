@@ -26,6 +26,9 @@ function diagonalised(matrix: m.Matrix): { shape: number[]; V: m.Matrix } {
   return { shape: A.map((row, k) => Math.abs(row[k])), V };
 }
 
+/** The greatest common divisor. */
+const divisor = (a: number, b: number): number => (b === 0 ? Math.abs(a) : divisor(b, a % b));
+
 export class Torus {
   readonly primitive: Primitive;
   /** The first axis runs fastest, among cells and among wave vectors. */
@@ -35,8 +38,8 @@ export class Torus {
   readonly coordinates: Uint32Array;
   /** From a wave vector of the grid to those around it, one of each two opposite steps. */
   readonly steps: number[][];
-  /** Whether it extends in three dimensions, and is no slab. */
-  readonly isBulk: boolean;
+  /** The ways to cut it into three or more dense layers: their normal in reciprocal vectors, and their number. */
+  readonly layers: { normal: number[]; count: number }[];
   /** The share of the sites that hold a spin. */
   readonly filling: number;
   readonly #lattice: Lattice;
@@ -64,7 +67,6 @@ export class Torus {
     const { size, basis, periodic } = lattice;
     const [axes, sublattices] = [size.length, primitive.lattice.basis.length];
     [this.primitive, this.#lattice, this.#periodic] = [primitive, lattice, periodic];
-    this.isBulk = axes === 3 && !thinAxes(size).includes(true);
     this.filling = fillingOf(lattice);
     this.#edges = m.times(m.diagonal(size), primitive.cell);
     ({ shape: this.shape, V: this.#V } = diagonalised(this.#edges));
@@ -75,13 +77,18 @@ export class Torus {
     this.edgeSteps = m.transpose(perEdge);
     this.openSteps = this.edgeSteps.filter((_, axis) => !periodic[axis]);
     // Along an edge of one or two cells, a step leads to no neighbour.
-    this.steps = m
-      .combinations(size.map(() => [0, 1, -1]))
-      .filter((step) => step.find(Boolean) === 1)
+    const directions = m.combinations(size.map(() => [0, 1, -1])).filter((step) => step.find(Boolean) === 1);
+    this.steps = directions
       .map((step) => m.apply(perEdge, step))
       .filter((step) =>
         m.apply(this.#edges, step).every((x, axis) => Math.abs(x) < 0.5 || this.#isLong(axis)),
       );
+    // Across a slab, a layer would be a strip.
+    const thinEdges = this.edgeSteps.filter((_, axis) => thinAxes(size)[axis]);
+    this.layers = (axes === 3 && this.filling === 1 ? directions : [])
+      .filter((normal) => thinEdges.every((step) => m.norm(m.cross(step, normal)) < 1e-9))
+      .map((normal) => ({ normal, count: m.apply(this.#edges, normal).reduce(divisor) }))
+      .filter(({ count }) => count > 2);
 
     this.#sites = new Int32Array(siteCount(lattice));
     this.#positions = new Int32Array(3 * this.#sites.length);
@@ -133,6 +140,30 @@ export class Torus {
         return isEmpty(this.#lattice, to) ? -1 : to;
       }),
     );
+  }
+
+  /** For each site, the one of the middle layer that lies a whole number of `shift`s away. */
+  inMiddleLayer(normal: number[], shift: number[]): Int32Array {
+    return this.#places.getOrInsertComputed(`${normal} by ${shift}`, () => {
+      const heights = m.apply(this.primitive.lattice.basis, normal);
+      // A layer starts at the sublattice with the widest gap below it.
+      const start = m.best(heights, (own) =>
+        Math.min(...heights.map((x) => 1 - m.modulo(x - own + 1e-6, 1))),
+      );
+      const firsts = this.#sites.filter((_, k) => k % heights.length === 0);
+      const layers = firsts.map((site) => m.dot(normal, this.#positions.subarray(3 * site)));
+      const [middle, sources] = [Math.round(m.mean(layers)), new Int32Array(this.#sites.length)];
+      for (const [cell, first] of firsts.entries())
+        for (const [b, height] of heights.entries()) {
+          const count = middle - layers[cell] - Math.floor(height - start + 1e-6);
+          const from = this.#cellAt(
+            first,
+            shift.map((x) => count * x),
+          );
+          sources[this.#sites[cell * heights.length + b]] = this.#sites[from * heights.length + b];
+        }
+      return sources;
+    });
   }
 
   /** |⟨e^(2πi k·R)⟩|² over the sites that hold a spin. */
@@ -215,9 +246,13 @@ export class Torus {
     return m.apply(this.#edges, q).every((x, axis) => !this.#periodic[axis] || Math.abs(m.folded(x)) < 1e-6);
   }
 
-  /** |q| / 2π in Cartesian space. */
+  /** q / 2π in Cartesian space. */
+  cartesian(q: number[]): number[] {
+    return m.apply(this.#reciprocal, q);
+  }
+
   length(q: number[]): number {
-    return m.norm(m.apply(this.#reciprocal, q));
+    return m.norm(this.cartesian(q));
   }
 
   /** For each wave vector of the grid, the length of its image in the first Brillouin zone. */

@@ -11,6 +11,7 @@ import { unitName } from "../lattice/units.ts";
 import type { Element } from "../survey/action.ts";
 import { type Constraint, holds, isSpannedBy } from "../survey/constraints.ts";
 import { MOST, SAME_REPRESENTATION, SHORT, SPANNING } from "../survey/criteria.ts";
+import { isOnRod } from "../survey/layers.ts";
 import type { Interval, Order } from "../survey/orders.ts";
 import type { Survey } from "../survey/survey.ts";
 import { isPinned, isPinnedAt, isSame, opposite } from "../survey/waves.ts";
@@ -113,10 +114,13 @@ export class Comparison {
     this.#torus = torus;
   }
 
-  /** An incommensurate q changes within one phase, along the line or plane that its little group leaves fixed. */
+  /** An incommensurate q changes within one phase, along the line or plane that its little group leaves fixed. Single layers match any stacking. */
   #isSameWave([a, first]: [Traits, Order], [b, second]: [Traits, Order]): boolean {
     const stars = [first, second].map(({ wave }) => wave.star.flatMap((q) => [q, opposite(q)]));
     if (stars[0].some((q) => stars[1].some((other) => isSame(q, other)))) return true;
+    const isLayerOf = ({ layers }: Order, star: number[][]): boolean =>
+      layers !== undefined && star.some((q) => isOnRod(layers.normal, layers.q, q));
+    if (isLayerOf(first, stars[1]) || isLayerOf(second, stars[0])) return true;
     const isHeld = ({ wave, state }: Order, { elements }: Traits): boolean =>
       isPinned(wave) ? isPinnedAt(elements, wave.star[0]) : state?.isLocked === true;
     if (isHeld(first, b) || isHeld(second, a)) return false;
@@ -239,6 +243,7 @@ export class Comparison {
       next.constraints.every((own) => holds(own) || anchor.constraints.some((other) => isWithin(own, other)));
     return (
       !isLessSymmetric(anchor, next) &&
+      (isLayered(anchor) || !isLayered(next)) &&
       !this.#lacksOrder(anchor, next, "surely") &&
       unclearOrders(next).every(isKnown) &&
       this.#shapes(anchor, next).every(({ own, other }) => other[0] >= own[0] && other[1] <= own[1]) &&
@@ -246,6 +251,9 @@ export class Comparison {
     );
   }
 }
+
+/** Whether the spins are ordered within layers, whose stacking is unclear. */
+const isLayered = ({ orders }: Traits): boolean => orders.some(({ layers, state }) => layers && state);
 
 const unclearOrders = ({ orders }: Traits): Order[] =>
   orders.filter((order) => LEVELS.unclear(order) && !LEVELS.surely(order));
@@ -256,7 +264,7 @@ export function doubtsOf(point: Traits): number {
     shapeOf(point, order).filter((interval) => !isTight(interval)),
   );
   const constraints = hasOrder(point) ? [] : point.constraints.filter((constraint) => !holds(constraint));
-  return unclearOrders(point).length + loose.length + constraints.length;
+  return unclearOrders(point).length + loose.length + constraints.length + Number(isLayered(point));
 }
 
 /**

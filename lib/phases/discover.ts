@@ -138,11 +138,7 @@ export async function discoverPhases(context: Context, grounds: Grounds): Promis
   const runs = (length: number): number[][] =>
     rows.flatMap((row) => row.slice(length - 1).map((_, k) => row.slice(k, k + length)));
   const ends = (path: number[]): number[] => [path[0], path.at(-1)!];
-  // Chains that froze with faults can keep only a remnant of an order at one temperature. That parts no phases.
-  const across = runs(3)
-    .filter((path) => grid.points[path[0]].T !== grid.points[path[2]].T && isRemnant(survey, path))
-    .map(ends);
-  const neighbours = grid.neighbours(vertices, [...closedRows(survey, grid), ...across]);
+  const neighbours = grid.neighbours(vertices, closedRows(survey, grid));
   const { regions, undecided } = regionsOf(comparison, traits, neighbours, runs(3));
 
   // A finite lattice moves a drifting wave vector in steps, and those are no jumps.

@@ -67,6 +67,8 @@ export function remarksOn({ breaks, decay, findings }: PhaseResult): string[] {
     breaks && `breaks ${breaks.join(", ")}`,
     decay?.kind === "near critical" &&
       `undecided whether it also orders at q = ${vectorOf(decay.wave).text}, where ξ/L = ${between(decay.lengths)}: try a larger lattice`,
+    decay?.kind === "layers" &&
+      `holds within each (${decay.normal.join(" ")}) layer, and leaves q across them open: on this lattice their stacking has no order`,
     decay?.kind === "finite size" && "spans this lattice, but cannot span an infinite one at T > 0",
     decay?.kind === "algebraic" &&
       (breaks

@@ -102,6 +102,9 @@ function couplingsOn({ study, source }: Sweep, { surveyor }: Surveyed, row: Row)
   return couplings.anchors.length > (study.model.gauge ? 1 : Infinity) ? undefined : couplings;
 }
 
+/** Whether every size has the order at one wave vector. */
+const isHeld = ({ state, layers }: NewOrder["order"]): boolean => state!.isLocked && !layers;
+
 async function scalingOf(
   context: Context,
   sweep: Sweep,
@@ -122,7 +125,7 @@ async function scalingOf(
 
   const waves = speakers
     .flatMap((point) => defining(traits[point]))
-    .filter(({ state }) => state!.isLocked)
+    .filter(isHeld)
     .flatMap(({ wave }) => wave.star);
   const lattices = sweep.sizes
     .map((sized) => ({ ...sized, torus: new Torus(sized.space.lattice, primitive) }))
@@ -136,10 +139,12 @@ async function scalingOf(
       return !fault;
     });
   const all = newOrdersOf(passage, survey, axes.length);
-  const orders = all.filter(({ order }) => order.state!.isLocked);
+  const orders = all.filter(({ order }) => isHeld(order));
   if (orders.length < all.length)
     remarks.push(
-      "The lattice does not hold the order's wave vector in place, so each size would pick another. Only the energies are scaled.",
+      all.some(({ order }) => order.layers)
+        ? "The layers order each on their own, so only the energies are scaled. A lattice of one layer would scale the order too."
+        : "The lattice does not hold the order's wave vector in place, so each size would pick another. Only the energies are scaled.",
     );
   if (lattices.length < 2)
     return {

@@ -2,7 +2,7 @@
 import { SAMPLER_VERSION } from "../sampling/source.ts";
 
 /** Raise one when the same input would give other numbers. */
-const VERSIONS = { sampler: SAMPLER_VERSION, reader: 2, survey: 5, features: 1, machines: 2 };
+const VERSIONS = { sampler: SAMPLER_VERSION, reader: 2, survey: 6, features: 1, machines: 2 };
 
 export type Versions = typeof VERSIONS;
 export const versions = (): Versions => ({ ...VERSIONS });
@@ -26,4 +26,4 @@ export const endingOf = (kind: string, own: Versions | undefined): string =>
   `${own ? `.v${(SOURCES[kind] ?? []).map((name) => own[name]).join("-")}` : ""}.arrow`;
 
 /** Raise it when the same samples would give other results, so that a finished folder is analysed again. */
-export const ANALYSIS_VERSION = 6;
+export const ANALYSIS_VERSION = 7;

@@ -3,7 +3,6 @@
  * a / b = (L / 2πξ)². Three neighbouring values fix all three numbers. A perfect wave that falls between
  * the grid's points, on an open lattice or one with a domain wall, has exactly this shape with a = 0.
  */
-import * as m from "../core/numbers.ts";
 import { estimateOf } from "../core/replicas.ts";
 import { SIGNIFICANT } from "./criteria.ts";
 
@@ -39,7 +38,7 @@ export interface Reach {
  * `folds` holds, for independent sets of samples, the summed profile of each direction. Choosing each
  * sample's peak among many lifts it by `luck` times the background.
  *
- * ξ/L is that of the worst direction, so that ordered rows or planes which ignore each other are no order.
+ * ξ/L is that of the worst direction, so that ordered rows which ignore each other are no order.
  * A wave that is free to turn has fronts that bend at almost no cost, and is always worse along them.
  * It gets the geometric mean with its best direction, where that counts as no longer than the lattice.
  */
@@ -58,39 +57,10 @@ export function reachOf(folds: Profile[][], luck: number, isFree: boolean): Reac
     const [worst, best] = [Math.max(...decays.slice(0, DIRECTIONS)), Math.max(decayAt(1), decays.at(-1)!)];
     return isFree && worst > best ? Math.sqrt(worst * best) : worst;
   };
-  return jackknifed(folds, decayOf);
-}
-
-function jackknifed<T>(folds: T[], decayOf: (kept: T[]) => number): Reach {
   const replicas = [folds, ...folds.map((left) => folds.filter((fold) => fold !== left))].map(decayOf);
   const { mean: decay, error } = estimateOf(replicas);
   const margin = SIGNIFICANT * error;
   return { value: lengthAt(decay), low: lengthAt(decay + margin), high: lengthAt(decay - margin) };
-}
-
-/**
- * ξ/L from how little |A|² varies between samples, which `folds` holds in independent sets. Its relative
- * variance is 2/n for n Gaussian components, and falls by 2 / (2π ξ/L)² in an ordered phase. This sees an order
- * whose peak sits on the rods of stacking faults. At a critical point in three dimensions it gives less than the
- * Lorentzian. In two it would take algebraic correlations, whose size varies as little, for an order.
- */
-export function steadyReach(folds: number[][], components: number): Reach {
-  return jackknifed(folds, (kept) => {
-    const squares = kept.flat();
-    return (components * Math.min(m.variance(squares) / m.mean(squares) ** 2, floorVariance(squares))) / 4;
-  });
-}
-
-/** The variance of the lowest quarter of a normal distribution, and the fewest values that can stand for that quarter. */
-const [LOWEST_QUARTER, FEWEST] = [0.242, 12];
-
-/**
- * The relative variance that the lowest values imply. A rod adds to |A|² by chance and never takes from it, so an
- * order leaves a sharp floor. Without order, |A|² comes close to 0, and this exceeds the true variance.
- */
-function floorVariance(squares: number[]): number {
-  const lowest = new Float64Array(squares).sort().subarray(0, Math.max(FEWEST, squares.length / 4));
-  return lowest[0] > 0 ? m.variance(lowest.map(Math.log)) / LOWEST_QUARTER : Infinity;
 }
 
 /**

@@ -7,11 +7,12 @@ import { eigenpairs, stack, unstack, vectorsOf } from "../core/algebra.ts";
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
 import type { Action, Carrier, Element } from "./action.ts";
-import { DIRECTIONS, lorentzian, type Profile, type Reach, reachOf, steadyReach } from "./correlation.ts";
-import { BRAGG, isSteady, LACKING, SHORT, SPANNING } from "./criteria.ts";
+import { DIRECTIONS, lorentzian, type Profile, type Reach, reachOf } from "./correlation.ts";
+import { BRAGG, isSteady, LACKING } from "./criteria.ts";
+import { profileIn } from "./layers.ts";
 import { ownArms, removeShape, summits } from "./shape.ts";
 import type { Spectrum } from "./spectrum.ts";
-import { armsOf, type Candidate, isPinned, isSame, littleGroup, luckOf, opposite } from "./waves.ts";
+import { armsOf, type Candidate, isPinned, littleGroup, luckOf, opposite } from "./waves.ts";
 
 /** One wave vector of a sample, and its amplitude there. */
 export interface Arm {
@@ -132,12 +133,14 @@ export async function multipletsOf(
   spectrum: Spectrum,
   candidate: Candidate,
 ): Promise<Multiplet[]> {
-  const { action, torus, folds } = spectrum;
+  const { action, torus, folds, stackings } = spectrum;
   const { peaks, members } = candidate;
-  const profiles = new Map<number, number[][]>();
-  let lists = peaks.map((peak) =>
-    profiles.getOrInsertComputed(peak, () =>
-      [peak, ...flanksOf(spectrum, peak)].map((index) => torus.wave(index)),
+  const profiles = new Map<string, number[][]>();
+  let lists = peaks.map((peak, s) =>
+    profiles.getOrInsertComputed(`${peak} ${stackings?.[s].normal} ${stackings?.[s].shift}`, () =>
+      stackings
+        ? profileIn(torus, stackings[s], torus.wave(peak))
+        : [peak, ...flanksOf(spectrum, peak)].map((index) => torus.wave(index)),
     ),
   );
   if (torus.filling < 1) {
@@ -170,25 +173,12 @@ export async function multipletsOf(
     });
     const centres = peaks.map((_, s) => power[s * places]);
     const least = LACKING * m.mean(centres);
-    const [components, [arm]] = [basis.length * action.copies, candidate.wave.star];
-    const reach = reachOf(
-      summed,
-      luckOf(torus, peaks, members.length, components),
-      !isPinned(candidate.wave),
-    );
-    const isDecided =
-      reach.low > SPANNING || reach.high < SHORT || !isPinned(candidate.wave) || !torus.isBulk;
-    const steady =
-      !isDecided &&
-      steadyReach(
-        folds.map((samples) => samples.map((s) => centres[s])),
-        components / (isSame(arm, opposite(arm)) ? 2 : 1),
-      );
+    const luck = luckOf(torus, peaks, members.length, basis.length * action.copies);
     return {
       spectrum,
       candidate,
       basis,
-      reach: steady && steady.low > SPANNING ? steady : reach,
+      reach: reachOf(summed, luck, !isPinned(candidate.wave)),
       holders: centres.map((centre) => centre > least),
       isSteady: isSteady(centres),
     };

@@ -24,6 +24,8 @@ export interface Order extends Pick<Family, "rank" | "form" | "units"> {
   /** The stars that the samples chose, by their first arms, the most frequent first. */
   choices: number[][];
   reach: Reach;
+  /** If it is the order of single layers: their normal in one sample, and that sample's wave vector. */
+  layers?: { normal: number[]; q: number[] };
   /** The share of the samples that have it. */
   share: number;
   /** η, where the correlations decay as r^(−η). */
@@ -91,8 +93,9 @@ function exponentOf({
 
 function orderOf(multiplet: Multiplet, family: number): Order {
   const { spectrum, candidate, basis, reach, holders } = multiplet;
-  const { action, torus } = spectrum;
+  const { action, torus, stackings } = spectrum;
   const { rank, form, units, tensors } = action.family;
+  const holder = holders.indexOf(true);
   const chosen = m.groupBy(candidate.peaks, Number).map((same) => ({
     count: same.length,
     wave: isPinned(candidate.wave) ? candidate.wave : waveAt(action.elements, torus.wave(same[0])),
@@ -112,6 +115,7 @@ function orderOf(multiplet: Multiplet, family: number): Order {
     wave: candidate.wave,
     choices: choices.map(({ q }) => q),
     reach,
+    layers: stackings && { normal: stackings[holder].normal, q: torus.wave(candidate.peaks[holder]) },
     share: holders.filter(Boolean).length / holders.length,
     exponent: exponentOf(multiplet),
   };
@@ -131,10 +135,12 @@ function isCommensurate({ order: { wave, choices }, multiplet }: Spanning): bool
   return (isPinned(wave) || isShort) && wave.star.every((q) => multiplet.spectrum.torus.fits(q));
 }
 
-/** The translations to try on a state, or none if it is not commensurate. */
+/** The translations to try on a state, or none if it is not commensurate or its stacking is unknown. */
 export function translationsOn(orders: Spanning[]): number[][] | undefined {
   const waves = orders.flatMap(({ order }) => order.wave.star);
-  return orders.every(isCommensurate) && periodOf(waves.flat()) <= 6 ? translationsFor(waves) : undefined;
+  return orders.every((each) => isCommensurate(each) && !each.order.layers) && periodOf(waves.flat()) <= 6
+    ? translationsFor(waves)
+    : undefined;
 }
 
 /** Whether, in most samples, `next` changes under an operation that leaves the `stronger` orders as they are. */
@@ -196,8 +202,12 @@ export async function ordersOf(
   const samples = holders.filter((_, k) => k % Math.ceil(holders.length / STATES) === 0);
 
   const spanning = await context.map(far, 1, async ({ order, multiplet }): Promise<Spanning> => {
-    const { action, torus } = multiplet.spectrum;
-    const parts = (await statesOf(context, multiplet, samples)).map((arms) => ({ action, arms }));
+    const { action, torus, stackings } = multiplet.spectrum;
+    const parts = (await statesOf(context, multiplet, samples)).map((arms, k) => ({
+      action,
+      arms,
+      normal: stackings?.[samples[k]].normal,
+    }));
     const directions = order.rank === 1 ? counted(parts.map(spread)) : undefined;
     const weights = parts.map((part) => m.sum(part.arms.map(weightOf)));
     const arms = counted(parts.map((part) => part.arms.map(({ amplitude }) => m.norm(amplitude) ** 2)));

@@ -9,6 +9,8 @@ import { isSame, opposite } from "./waves.ts";
 export interface Part {
   action: Action;
   arms: Arm[];
+  /** Of its layers, if only they are ordered. */
+  normal?: number[];
 }
 
 /** An amplitude at q stands for that at −q too. */

@@ -5,6 +5,7 @@ import * as m from "../core/numbers.ts";
 import type { Torus } from "../lattice/torus.ts";
 import type { Action } from "./action.ts";
 import { fieldTable } from "./families.ts";
+import { restacked, type Stacking, stackingsOf } from "./layers.ts";
 import type { Kept } from "./reserve.ts";
 import type { Settings } from "./setting.ts";
 import type { Power } from "./waves.ts";
@@ -28,6 +29,8 @@ export class Spectrum {
   readonly induced: Float64Array;
   /** Whether a part that the group leaves invariant was subtracted at q = 0. */
   readonly hasHole: boolean;
+  /** Where one layer of each sample stands for all of its layers: how that was repeated. */
+  stackings?: Stacking[];
   readonly #table: Native.FieldTable;
   readonly #spins: Float32Array;
   /** By sample and field: the amplitude at q = 0, which is real. */
@@ -39,6 +42,15 @@ export class Spectrum {
     const spectra = await context.workers.spectra(table, settings.torus.shape, kept.spins, width);
     perSpin(settings.torus, 2, spectra.power, spectra.mean);
     return new Spectrum(settings, action, kept, table, spectra);
+  }
+
+  /** That of single layers of the same samples, if the power has a rod. */
+  async ofLayers(context: Context, settings: Settings): Promise<Spectrum | undefined> {
+    const stackings = stackingsOf(this.torus, this.power);
+    if (!stackings) return undefined;
+    const spins = restacked(this.torus, this.#spins, stackings);
+    const kept = { spins, count: stackings.length, folds: this.folds };
+    return Object.assign(await Spectrum.of(context, settings, this.action, kept), { stackings });
   }
 
   private constructor(

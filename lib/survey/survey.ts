@@ -6,7 +6,7 @@ import type { Unit } from "../lattice/units.ts";
 import type { Parameters } from "../study/expression.ts";
 import { Action } from "./action.ts";
 import { type Constraint, constraintsOf } from "./constraints.ts";
-import { BRAGG } from "./criteria.ts";
+import { BRAGG, SPANNING } from "./criteria.ts";
 import { familiesOf } from "./families.ts";
 import { UnitMoments } from "./moments.ts";
 import { type Multiplet, multipletsOf } from "./multiplets.ts";
@@ -14,7 +14,7 @@ import { type Orders, ordersOf, type Spanning, spans } from "./orders.ts";
 import { type Kept, type Reserve, surveysAtOnce } from "./reserve.ts";
 import type { Setting, Settings } from "./setting.ts";
 import { Spectrum } from "./spectrum.ts";
-import { candidatesOf, isPinned } from "./waves.ts";
+import { type Candidate, candidatesOf, isPinned } from "./waves.ts";
 
 export interface Survey extends Orders {
   /** The order of the point's group: its continuous axes, and its discrete operations. */
@@ -37,6 +37,20 @@ const upTo = (orbits: Unit[][]): Unit[][] => {
   let count = 0;
   return orbits.filter(({ length }, k) => (count += length) <= MOST_UNITS || k === 0);
 };
+
+/** Those at up to `most` waves that could be Bragg peaks. */
+async function multipletsIn(
+  context: Context,
+  spectrum: Spectrum,
+  most: number,
+  isWanted: (candidate: Candidate) => boolean = () => true,
+): Promise<Multiplet[]> {
+  const { torus, action, power } = spectrum;
+  const candidates = torus.steps.length ? candidatesOf(torus, action.elements, power, most) : [];
+  return (
+    await context.map(candidates.filter(isWanted), 1, (each) => multipletsOf(context, spectrum, each))
+  ).flat();
+}
 
 export class Surveyor {
   readonly settings: Settings;
@@ -71,45 +85,46 @@ export class Surveyor {
     );
   }
 
+  /** The spins' own multiplets: those of single layers, if they reach surely further than an order that is in doubt. */
+  async #dipolar(context: Context, spectrum: Spectrum): Promise<Multiplet[]> {
+    const whole = await multipletsIn(context, spectrum, WAVES.spins);
+    if (whole.some(({ reach }) => reach.low > SPANNING)) return whole;
+    const ofLayers = await spectrum.ofLayers(context, this.settings);
+    const layered = ofLayers ? await multipletsIn(context, ofLayers, WAVES.spins) : [];
+    const longest = Math.max(0, ...whole.map(({ reach }) => reach.value));
+    return layered.some(({ reach }) => reach.low > longest) ? layered : whole;
+  }
+
   /** The orders of a point, with all that they were found from. */
   async orders(
     context: Context,
     point: number,
     kept: Kept,
   ): Promise<Orders & { spanning: Spanning[]; spectra: Spectrum[] }> {
-    const { torus } = this.settings;
     const [families, spectra] = [[] as Multiplet[][], [] as Spectrum[]];
     for (const action of await this.actionsAt(context, point)) {
       const { rank, form } = action.family;
       const dipolar = families.flat().filter((each) => each.spectrum.action.family.rank === 1);
       const isMagnetic = rank > 1 && dipolar.some(spans);
-      const found: Multiplet[] = [];
-      families.push(found);
       // An ordered spin has every multipole.
-      if (isMagnetic && form === "traceless" && rank > 2) continue;
+      if (isMagnetic && form === "traceless" && rank > 2) {
+        families.push([]);
+        continue;
+      }
       const spectrum = await Spectrum.of(context, this.settings, action, kept);
       spectra.push(spectrum);
-      const most =
-        rank === 1
-          ? WAVES.spins
-          : !isMagnetic
-            ? WAVES.products
-            : form === "cross" || form === "triple"
-              ? WAVES.chirality
-              : 0;
+      if (rank === 1) {
+        families.push(await this.#dipolar(context, spectrum));
+        continue;
+      }
+      const isChiral = form === "cross" || form === "triple";
+      const most = !isMagnetic ? WAVES.products : isChiral ? WAVES.chirality : 0;
       // With an induced moment, products are linear in the spins' own waves, and only repeat them.
-      const isPolarised = spectra.some((each) => each.action.family.rank === 1 && each.hasHole);
-      const repeated = rank > 1 && isPolarised ? dipolar : [];
-      for (const candidate of torus.steps.length
-        ? candidatesOf(torus, action.elements, spectrum.power, most)
-        : [])
-        if (
-          (!isMagnetic || isPinned(candidate.wave)) &&
-          !repeated.some(
-            ({ candidate: { members } }) => members[0] > 0 && members.includes(candidate.peaks[0]),
-          )
-        )
-          found.push(...(await multipletsOf(context, spectrum, candidate)));
+      const repeated = spectra.some((each) => each.action.family.rank === 1 && each.hasHole) ? dipolar : [];
+      const isNew = ({ wave, peaks }: Candidate): boolean =>
+        (!isMagnetic || isPinned(wave)) &&
+        !repeated.some(({ candidate: { members } }) => members[0] > 0 && members.includes(peaks[0]));
+      families.push(await multipletsIn(context, spectrum, most, isNew));
     }
     return { ...(await ordersOf(context, this.settingAt(point).group, families)), spectra };
   }
