@@ -62,6 +62,45 @@ test.serial("honeycomb layers in a rhombohedral stack order as one does", async 
   near(t, results.phases[0].findings[0].value, 0.9, 0.1);
 });
 
+const STAGGERED = {
+  vectors: [
+    [1, 0, 0],
+    [-0.5, Math.sqrt(3) / 2, 0],
+    [0, 0, 5],
+  ],
+  basis: [
+    [1 / 3, 2 / 3, 1 / 4],
+    [2 / 3, 1 / 3, 3 / 4],
+  ],
+};
+
+test.serial("two free ferromagnetic layers in a cell make no antiferromagnet", async (t) => {
+  const phaseOn = async (size) => {
+    const model = { spin: "ising", exchange: [{ neighbor: 1, J: -1 }] };
+    const {
+      phases: [{ character, findings }],
+    } = await analyze({
+      lattice: { ...STAGGERED, size },
+      model,
+      sweep: { T: 2 },
+      sampling: { samples: 128 },
+    });
+    return [character, findings.map(({ text }) => text).toSorted()];
+  };
+  t.deepEqual(await phaseOn([9, 9, 4]), ["ordered layers", ["M = (⟨S₁⟩,  ⟨S₂⟩)"]]);
+  t.is((await phaseOn([9, 9, 1]))[0], "ordered in unconnected parts");
+});
+
+test.serial("nematic layers are found as one nematic layer is", async (t) => {
+  const { phases } = await analyze({
+    lattice: { name: "cubic", size: [12, 12, 5] },
+    model: { exchange: SQUARE.map(({ offset }) => ({ offset, biquadratic: -1 })) },
+    sweep: { T: 0.2 },
+    sampling: { samples: 64, steps: 256 },
+  });
+  t.like(phases, [{ character: "nematic layers", findings: [{ name: "quadrupolar order" }] }]);
+});
+
 const FCC = {
   lattice: { name: "fcc", size: 8 },
   model: { spin: "ising", exchange: [{ neighbor: 1, J: 1 }] },

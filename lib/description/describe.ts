@@ -7,8 +7,7 @@ import { clearestOf, hasOrder, LEVELS } from "../phases/compare.ts";
 import type { Surveyed } from "../phases/discover.ts";
 import type { Grid } from "../study/grid.ts";
 import { MACROSCOPIC, PART } from "../survey/criteria.ts";
-import { isOnRod } from "../survey/layers.ts";
-import type { Order, Spanning } from "../survey/orders.ts";
+import type { Spanning } from "../survey/orders.ts";
 import { stiffnesses } from "../survey/residual.ts";
 import { isPinned } from "../survey/waves.ts";
 import { brokenBy } from "./broken.ts";
@@ -16,6 +15,7 @@ import { constraintFindings } from "./constraints.ts";
 import type { PhaseFinding } from "./finding.ts";
 import { multipolarName, textureName } from "./names.ts";
 import { notable, orderFindings, type Subject, twinsAt } from "./orders.ts";
+import { layersOf, rivalsAmong } from "./parts.ts";
 import { skyrmionFinding } from "./skyrmions.ts";
 import { type OrderedState, stateOf, textureOf } from "./state.ts";
 
@@ -104,19 +104,6 @@ function inducedFinding({ points, surveys, surveyor }: Subject): PhaseFinding[] 
   ];
 }
 
-/** The layers that go with the printed wave vector, in the reciprocal vectors of the study's cell. */
-function layersOf({ surveyor, traits, clearest }: Subject, { layers, wave }: Order): number[] {
-  const { normal, q } = layers!;
-  const { primitive } = surveyor.settings.torus;
-  const fitting = traits[clearest].elements
-    .filter(({ matrix }) => isOnRod(m.apply(matrix, normal), m.apply(matrix, q), wave.star[0]))
-    .map(({ matrix }) => m.apply(matrix, normal));
-  return (fitting.length > 0 ? fitting : [normal])
-    .map((each) => m.apply(primitive.cell, each).map((x) => Math.round(x) + 0))
-    .toSorted(m.lexically)
-    .at(-1)!;
-}
-
 async function describeOrder(subject: Subject): Promise<Description> {
   const { context, surveyor, clearest } = subject;
   const { space, torus } = surveyor.settings;
@@ -127,7 +114,8 @@ async function describeOrder(subject: Subject): Promise<Description> {
   const isGenuine = ({ order: { rank, state } }: Spanning): boolean =>
     !isFrustratedBySize || state!.weight > PART.possibly * primary.state!.weight ** (rank / primary.rank);
   const genuine = spanning.filter(isGenuine);
-  const findings = await orderFindings(subject, notable(subject, genuine));
+  const rivals = rivalsAmong(subject, genuine);
+  const findings = await orderFindings(subject, rivals ?? notable(subject, genuine));
   const [{ name, wave }] = findings;
   const fallsShort = criticalDecay(subject, primary.rank);
   const common = {
@@ -135,9 +123,15 @@ async function describeOrder(subject: Subject): Promise<Description> {
     decay: fallsShort?.kind === "near critical" ? fallsShort : orderDecay(subject, genuine, wave!.vector),
     ...(isFrustratedBySize && { isFrustratedBySize }),
   };
+  if (rivals) return { character: "ordered in unconnected parts", findings, ...common };
   if (primary.layers) {
     const normal = layersOf(subject, primary);
-    return { character: "ordered layers", findings, ...common, decay: { kind: "layers", normal } };
+    return {
+      character: `${primary.rank === 1 ? "ordered" : multipolarName(name, wave!.vector, 1)} layers`,
+      findings,
+      ...common,
+      decay: { kind: "layers", normal },
+    };
   }
   const dipolar = genuine.filter(
     ({ order }) => order.rank === 1 && space.vectors === 1 && order.share > 1 / 2,

@@ -65,7 +65,7 @@ function oriented(vector: number[]): number[] {
   return vector.map((x) => x * factor);
 }
 
-function componentsOf(vertices: number[], links: Link[]): number[][] {
+export function componentsOf(vertices: number[], links: Link[]): number[][] {
   const parents = new Map(vertices.map((vertex) => [vertex, vertex]));
   const rootOf = (vertex: number): number => {
     while (parents.get(vertex) !== vertex)

@@ -142,25 +142,27 @@ export class Torus {
     );
   }
 
+  /** For each sublattice, how many layers it lies above its cell's. A layer starts above the widest gap. */
+  layersInCell(normal: number[]): number[] {
+    const heights = m.apply(this.primitive.lattice.basis, normal);
+    const start = m.best(heights, (own) => Math.min(...heights.map((x) => 1 - m.modulo(x - own + 1e-6, 1))));
+    return heights.map((height) => Math.floor(height - start + 1e-6));
+  }
+
   /** For each site, the one of the middle layer that lies a whole number of `shift`s away. */
   inMiddleLayer(normal: number[], shift: number[]): Int32Array {
     return this.#places.getOrInsertComputed(`${normal} by ${shift}`, () => {
-      const heights = m.apply(this.primitive.lattice.basis, normal);
-      // A layer starts at the sublattice with the widest gap below it.
-      const start = m.best(heights, (own) =>
-        Math.min(...heights.map((x) => 1 - m.modulo(x - own + 1e-6, 1))),
-      );
-      const firsts = this.#sites.filter((_, k) => k % heights.length === 0);
+      const above = this.layersInCell(normal);
+      const firsts = this.#sites.filter((_, k) => k % above.length === 0);
       const layers = firsts.map((site) => m.dot(normal, this.#positions.subarray(3 * site)));
       const [middle, sources] = [Math.round(m.mean(layers)), new Int32Array(this.#sites.length)];
       for (const [cell, first] of firsts.entries())
-        for (const [b, height] of heights.entries()) {
-          const count = middle - layers[cell] - Math.floor(height - start + 1e-6);
+        for (const [b, own] of above.entries()) {
           const from = this.#cellAt(
             first,
-            shift.map((x) => count * x),
+            shift.map((x) => (middle - layers[cell] - own) * x),
           );
-          sources[this.#sites[cell * heights.length + b]] = this.#sites[from * heights.length + b];
+          sources[this.#sites[cell * above.length + b]] = this.#sites[from * above.length + b];
         }
       return sources;
     });

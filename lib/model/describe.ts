@@ -4,7 +4,8 @@ import type { Study } from "../study/schema.ts";
 import type { Space } from "../study/space.ts";
 import { bondsOf } from "./exchange.ts";
 
-const written = (value: unknown): string => JSON.stringify(value).replaceAll('"', "").replaceAll(",", ", ");
+const written = (value: unknown): string =>
+  JSON.stringify(value).replaceAll('":', " = ").replaceAll('"', "").replaceAll(",", ", ");
 
 export function describeLattice({ lattice, model }: Study, space: Space): string {
   const { size, periodic } = space.lattice;

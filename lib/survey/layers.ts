@@ -4,6 +4,7 @@
  */
 import * as m from "../core/numbers.ts";
 import type { Torus } from "../lattice/torus.ts";
+import type { Unit } from "../lattice/units.ts";
 import { DIRECTIONS } from "./correlation.ts";
 import { BRAGG } from "./criteria.ts";
 import type { Power } from "./waves.ts";
@@ -12,6 +13,12 @@ import type { Power } from "./waves.ts";
 export interface Stacking {
   normal: number[];
   shift: number[];
+}
+
+/** The wave vectors of the grid on a line along `normal`. */
+interface Rod {
+  normal: number[];
+  line: number[];
 }
 
 const NEAREST = m.combinations(m.range(3).map(() => [0, 1, -1]));
@@ -26,7 +33,7 @@ export const isOnRod = (normal: number[], q: number[], other: number[]): boolean
     .every((x) => Math.abs(m.folded(x)) < 1e-9);
 
 /** The rods of the mean power through a wave vector: lines along which most of it is as high as a Bragg peak. */
-function rodsThrough(torus: Torus, { mean }: Power, peak: number): { normal: number[]; line: number[] }[] {
+function rodsThrough(torus: Torus, { mean }: Power, peak: number): Rod[] {
   return torus.layers
     .map(({ normal, count }) => ({
       normal,
@@ -64,15 +71,28 @@ function highest(power: Float32Array): number {
   return top;
 }
 
-/** How to repeat a layer of each sample, if the power has a rod. Symmetry can give each sample other layers. */
-export function stackingsOf(torus: Torus, power: Power): Stacking[] | undefined {
+/** Whether all sites of a unit lie in one layer. */
+function isFlat(torus: Torus, normal: number[], unit: Unit): boolean {
+  const above = torus.layersInCell(normal);
+  return new Set(unit.map((site) => m.dot(normal, site) + above[site[3]])).size === 1;
+}
+
+/**
+ * How to repeat a layer of each sample, if the power has a rod. Symmetry can give each sample other layers.
+ * None of the `units` may reach from a layer into its copies.
+ */
+export function stackingsOf(torus: Torus, power: Power, units: Unit[]): Stacking[] | undefined {
+  const rodsAt = (peak: number): Rod[] =>
+    rodsThrough(torus, power, peak).filter(({ normal }) =>
+      units.every((unit) => isFlat(torus, normal, unit)),
+    );
   const usual = highest(power.mean);
-  const rods = new Map([[usual, rodsThrough(torus, power, usual)]]);
+  const rods = new Map([[usual, rodsAt(usual)]]);
   if (rods.get(usual)!.length === 0) return undefined;
   const known = new Map<string, Stacking>();
   return power.samples.map((own) => {
     const top = highest(own);
-    const peak = rods.getOrInsertComputed(top, () => rodsThrough(torus, power, top)).length > 0 ? top : usual;
+    const peak = rods.getOrInsertComputed(top, rodsAt).length > 0 ? top : usual;
     const { normal } = m.best(rods.get(peak)!, ({ line }) => m.sum(line.map((index) => own[index])));
     return known.getOrInsertComputed(`${normal} ${peak}`, () => stackingOf(torus, normal, torus.wave(peak)));
   });
@@ -90,20 +110,15 @@ export function restacked(torus: Torus, spins: Float32Array, stackings: Stacking
   return result;
 }
 
-/** A peak, and then its nearest neighbours within the layers, in opposite pairs. */
-export function profileIn(torus: Torus, stacking: Stacking, peak: number[]): number[][] {
-  const across = (step: number[]): number[] =>
-    m.cross(torus.cartesian(stacking.normal), torus.cartesian(step));
+/** The shortest steps from a peak within the layers, one for each direction. */
+export function stepsWithin(torus: Torus, stacking: Stacking): number[][] {
+  const length = (step: number[]): number =>
+    m.norm(m.cross(torus.cartesian(stacking.normal), torus.cartesian(step)));
   const steps = torus.steps
-    .filter((step) => m.norm(across(step)) > 1e-9)
-    .toSorted((a, b) => m.norm(across(a)) - m.norm(across(b)))
+    .filter((step) => length(step) > 1e-9)
+    .toSorted((a, b) => length(a) - length(b))
     .map((step) => repeating(stacking, step));
-  const isRepeat = (step: number[], other: number[]): boolean => m.norm(m.cross(step, other)) < 1e-12;
-  const distinct = steps.filter((step, k) => !steps.slice(0, k).some((other) => isRepeat(step, other)));
-  return [
-    peak,
-    ...distinct
-      .slice(0, DIRECTIONS)
-      .flatMap((step) => [1, -1].map((sign) => peak.map((x, k) => x + sign * step[k]))),
-  ];
+  const isNew = (step: number[], k: number): boolean =>
+    steps.slice(0, k).every((other) => m.norm(m.cross(step, other)) > 1e-12);
+  return steps.filter(isNew).slice(0, DIRECTIONS + 1);
 }

@@ -8,8 +8,8 @@ import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
 import type { Action, Carrier, Element } from "./action.ts";
 import { DIRECTIONS, lorentzian, type Profile, type Reach, reachOf } from "./correlation.ts";
-import { BRAGG, isSteady, LACKING } from "./criteria.ts";
-import { profileIn } from "./layers.ts";
+import { BRAGG, isSteady, LACKING, PART } from "./criteria.ts";
+import { type Stacking, stepsWithin } from "./layers.ts";
 import { ownArms, removeShape, summits } from "./shape.ts";
 import type { Spectrum } from "./spectrum.ts";
 import { armsOf, type Candidate, isPinned, littleGroup, luckOf, opposite } from "./waves.ts";
@@ -73,14 +73,22 @@ function truePeak({ torus, power }: Spectrum, { wave }: Candidate, sample: numbe
 }
 
 /** The neighbours of a peak along each direction, the stronger first. */
-function flanksOf({ torus, power, hasHole }: Spectrum, peak: number): number[] {
-  return torus
-    .around(peak)
-    .map((pair) => (hasHole && pair.includes(0) ? pair.map(() => pair[0] + pair[1]) : pair))
-    .map((pair) => pair.toSorted((a, b) => power.mean[b] - power.mean[a]))
-    .toSorted((a, b) => m.sum(b.map((k) => power.mean[k])) - m.sum(a.map((k) => power.mean[k])))
+function flanksOf({ torus, power, hasHole }: Spectrum, peak: number, stacking?: Stacking): number[][] {
+  const pairs = stacking
+    ? stepsWithin(torus, stacking).map((step) =>
+        [1, -1]
+          .map((sign) => torus.wave(peak).map((x, k) => x + sign * step[k]))
+          .map((q) => ({ q, index: torus.indexOf(q) })),
+      )
+    : torus.around(peak).map((pair) => pair.map((index) => ({ q: torus.wave(index), index })));
+  const height = (...flanks: { index: number }[]): number =>
+    m.sum(flanks.map(({ index }) => power.mean[index]));
+  return pairs
+    .map((pair) => pair.map((flank, k) => (hasHole && flank.index === 0 ? pair[1 - k] : flank)))
+    .map((pair) => pair.toSorted((a, b) => height(b) - height(a)))
+    .toSorted((a, b) => height(...b) - height(...a))
     .filter((_, k, { length }) => k < DIRECTIONS || k === length - 1)
-    .flat();
+    .flatMap((pair) => pair.map(({ q }) => q));
 }
 
 /** Each sample's amplitudes at its list of wave vectors, carried as the first of them is to the first arm. A row is one copy. */
@@ -101,6 +109,11 @@ export async function carriedOf(
   return { values, dimension: (2 * spectrum.power.fields) / copies };
 }
 
+interface Eigenspace {
+  power: number;
+  basis: Float64Array[];
+}
+
 /** The eigenspaces of the symmetrised second moment of some `samples`' amplitudes at their peaks, the strongest first. */
 export async function eigenspaces(
   context: Context,
@@ -108,7 +121,7 @@ export async function eigenspaces(
   { wave }: Candidate,
   carried: Native.FeatureMatrix,
   samples: number[],
-): Promise<{ power: number; basis: Float64Array[] }[]> {
+): Promise<Eigenspace[]> {
   const [q] = wave.star;
   const [{ copies }, { values, dimension }] = [action, carried];
   const perSample = values.length / dimension / power.samples.length;
@@ -127,6 +140,12 @@ export async function eigenspaces(
     .map((same) => ({ power: (2 * same[0].value) / rows.length, basis: vectorsOf(same) }));
 }
 
+/** Two layers within one cell are as free as any. Their sum and their difference are then one order. */
+function withStrongestJoined(spaces: Eigenspace[]): Eigenspace[] {
+  const strong = spaces.filter(({ power }) => power >= PART.surely * spaces[0].power);
+  return [{ ...spaces[0], basis: strong.flatMap(({ basis }) => basis) }, ...spaces.slice(strong.length)];
+}
+
 /** The representations at a wave whose peak is higher than random spins'. */
 export async function multipletsOf(
   context: Context,
@@ -135,13 +154,12 @@ export async function multipletsOf(
 ): Promise<Multiplet[]> {
   const { action, torus, folds, stackings } = spectrum;
   const { peaks, members } = candidate;
-  const profiles = new Map<string, number[][]>();
+  const profiles = new Map<number | string, number[][]>();
   let lists = peaks.map((peak, s) =>
-    profiles.getOrInsertComputed(`${peak} ${stackings?.[s].normal} ${stackings?.[s].shift}`, () =>
-      stackings
-        ? profileIn(torus, stackings[s], torus.wave(peak))
-        : [peak, ...flanksOf(spectrum, peak)].map((index) => torus.wave(index)),
-    ),
+    profiles.getOrInsertComputed(stackings ? JSON.stringify([peak, stackings[s]]) : peak, () => [
+      torus.wave(peak),
+      ...flanksOf(spectrum, peak, stackings?.[s]),
+    ]),
   );
   if (torus.filling < 1) {
     const tops = await summits(
@@ -152,9 +170,8 @@ export async function multipletsOf(
     lists = lists.map((list, s) => list.map((q) => q.map((x, k) => x + tops[s][0][k] - list[0][k])));
   }
   const carried = await carriedOf(context, spectrum, candidate, lists);
-  const spaces = (await eigenspaces(context, spectrum, candidate, carried, m.range(peaks.length))).filter(
-    ({ power }) => power > BRAGG,
-  );
+  const all = await eigenspaces(context, spectrum, candidate, carried, m.range(peaks.length));
+  const spaces = (stackings ? withStrongestJoined(all) : all).filter(({ power }) => power > BRAGG);
   if (spaces.length === 0) return [];
   const [places, vectors] = [lists[0].length, spaces.flatMap(({ basis }) => basis)];
   const rows = new Uint32Array(peaks.length * places * action.copies);

@@ -46,7 +46,7 @@ export class Spectrum {
 
   /** That of single layers of the same samples, if the power has a rod. */
   async ofLayers(context: Context, settings: Settings): Promise<Spectrum | undefined> {
-    const stackings = stackingsOf(this.torus, this.power);
+    const stackings = stackingsOf(this.torus, this.power, this.action.family.units);
     if (!stackings) return undefined;
     const spins = restacked(this.torus, this.#spins, stackings);
     const kept = { spins, count: stackings.length, folds: this.folds };

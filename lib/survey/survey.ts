@@ -38,20 +38,6 @@ const upTo = (orbits: Unit[][]): Unit[][] => {
   return orbits.filter(({ length }, k) => (count += length) <= MOST_UNITS || k === 0);
 };
 
-/** Those at up to `most` waves that could be Bragg peaks. */
-async function multipletsIn(
-  context: Context,
-  spectrum: Spectrum,
-  most: number,
-  isWanted: (candidate: Candidate) => boolean = () => true,
-): Promise<Multiplet[]> {
-  const { torus, action, power } = spectrum;
-  const candidates = torus.steps.length ? candidatesOf(torus, action.elements, power, most) : [];
-  return (
-    await context.map(candidates.filter(isWanted), 1, (each) => multipletsOf(context, spectrum, each))
-  ).flat();
-}
-
 export class Surveyor {
   readonly settings: Settings;
   readonly reserve: Reserve;
@@ -85,12 +71,25 @@ export class Surveyor {
     );
   }
 
-  /** The spins' own multiplets: those of single layers, if they reach surely further than an order that is in doubt. */
-  async #dipolar(context: Context, spectrum: Spectrum): Promise<Multiplet[]> {
-    const whole = await multipletsIn(context, spectrum, WAVES.spins);
-    if (whole.some(({ reach }) => reach.low > SPANNING)) return whole;
+  /** A family's multiplets: those of single layers, if they reach surely further than an order that is in doubt. */
+  async #multiplets(
+    context: Context,
+    spectrum: Spectrum,
+    most: number,
+    isWanted: (candidate: Candidate) => boolean,
+  ): Promise<Multiplet[]> {
+    const of = async (own: Spectrum): Promise<Multiplet[]> => {
+      const candidates = own.torus.steps.length
+        ? candidatesOf(own.torus, own.action.elements, own.power, most)
+        : [];
+      return (
+        await context.map(candidates.filter(isWanted), 1, (each) => multipletsOf(context, own, each))
+      ).flat();
+    };
+    const whole = await of(spectrum);
+    if (most === 0 || whole.some(({ reach }) => reach.low > SPANNING)) return whole;
     const ofLayers = await spectrum.ofLayers(context, this.settings);
-    const layered = ofLayers ? await multipletsIn(context, ofLayers, WAVES.spins) : [];
+    const layered = ofLayers ? await of(ofLayers) : [];
     const longest = Math.max(0, ...whole.map(({ reach }) => reach.value));
     return layered.some(({ reach }) => reach.low > longest) ? layered : whole;
   }
@@ -113,18 +112,15 @@ export class Surveyor {
       }
       const spectrum = await Spectrum.of(context, this.settings, action, kept);
       spectra.push(spectrum);
-      if (rank === 1) {
-        families.push(await this.#dipolar(context, spectrum));
-        continue;
-      }
       const isChiral = form === "cross" || form === "triple";
-      const most = !isMagnetic ? WAVES.products : isChiral ? WAVES.chirality : 0;
+      const most = rank === 1 ? WAVES.spins : !isMagnetic ? WAVES.products : isChiral ? WAVES.chirality : 0;
       // With an induced moment, products are linear in the spins' own waves, and only repeat them.
-      const repeated = spectra.some((each) => each.action.family.rank === 1 && each.hasHole) ? dipolar : [];
+      const repeated =
+        rank > 1 && spectra.some((each) => each.action.family.rank === 1 && each.hasHole) ? dipolar : [];
       const isNew = ({ wave, peaks }: Candidate): boolean =>
         (!isMagnetic || isPinned(wave)) &&
         !repeated.some(({ candidate: { members } }) => members[0] > 0 && members.includes(peaks[0]));
-      families.push(await multipletsIn(context, spectrum, most, isNew));
+      families.push(await this.#multiplets(context, spectrum, most, isNew));
     }
     return { ...(await ordersOf(context, this.settingAt(point).group, families)), spectra };
   }

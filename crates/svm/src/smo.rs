@@ -202,7 +202,6 @@ impl<'a> WorkingSet<'a> {
     #[inline(always)]
     fn descend<S: Simd>(&mut self, simd: S, mut norm: f64, goal: &Goal) -> usize {
         let (unit, mut enough) = (self.cache.unit, None);
-
         let (mut i, mut j, mut step) = (0, 0, 0.0);
         self.cache.request(0);
         let (mut last_leap, mut next_look) = (0, 32);
