@@ -84,8 +84,9 @@ export class Torus {
         m.apply(this.#edges, step).every((x, axis) => Math.abs(x) < 0.5 || this.#isLong(axis)),
       );
     // Across a slab, a layer would be a strip.
+    const isSolid = axes === 3 && this.steps.length === directions.length;
     const thinEdges = this.edgeSteps.filter((_, axis) => thinAxes(size)[axis]);
-    this.layers = (axes === 3 && this.filling === 1 ? directions : [])
+    this.layers = (isSolid && this.filling === 1 ? directions : [])
       .filter((normal) => thinEdges.every((step) => m.norm(m.cross(step, normal)) < 1e-9))
       .map((normal) => ({ normal, count: m.apply(this.#edges, normal).reduce(divisor) }))
       .filter(({ count }) => count > 2);
