@@ -1,5 +1,5 @@
 /** Where a row of the sweep passes from one phase to another, and which orders set in there. */
-import { isClose, range } from "../core/numbers.ts";
+import { isClose, lexically, range } from "../core/numbers.ts";
 import { turned } from "../features/tensors.ts";
 import { rotation } from "../model/point-groups.ts";
 import type { Grid, GridLine } from "../study/grid.ts";
@@ -75,6 +75,10 @@ function softness({ surveyor }: Surveyed, point: number, { rank, tensors }: Orde
   return !isTurned ? undefined : axes.length > 1 ? "SO(3)" : "U(1)";
 }
 
+/** An order of the whole lattice leads one of single layers, and an independent one leads those that it implies. */
+const demeritsOf = ({ layers, state }: Order): number[] =>
+  [layers !== undefined, !state!.isIndependent].map(Number);
+
 /**
  * For each side, its leading new order. Where that breaks a continuous symmetry in two dimensions, also the first discrete one, such as
  * a chirality, since it can have a transition of its own.
@@ -89,7 +93,7 @@ export function newOrdersOf(passage: Passage, survey: Surveyed, dimensions: numb
       hasOrder(other) && other.orders.some((order) => LEVELS.surely(order) && softness(survey, point, order));
     const found = own.orders
       .filter((order) => order.state && LEVELS.likely(order) && !comparison.has(own, order, other, "likely"))
-      .toSorted((a, b) => Number(b.state!.isIndependent) - Number(a.state!.isIndependent))
+      .toSorted((a, b) => lexically(demeritsOf(a), demeritsOf(b)))
       .map((order) => ({
         order,
         side,

@@ -102,8 +102,9 @@ function couplingsOn({ study, source }: Sweep, { surveyor }: Surveyed, row: Row)
   return couplings.anchors.length > (study.model.gauge ? 1 : Infinity) ? undefined : couplings;
 }
 
-/** Whether every size has the order at one wave vector. */
-const isHeld = ({ state, layers }: NewOrder["order"]): boolean => state!.isLocked && !layers;
+/** Whether every size has the order at one wave vector. Layers that favour a stacking take it where they are in equilibrium. */
+const isHeld = ({ state, layers }: NewOrder["order"]): boolean =>
+  state!.isLocked && (!layers || layers.isFavoured === true);
 
 async function scalingOf(
   context: Context,

@@ -30,6 +30,8 @@ export interface Multiplet {
   holders: boolean[];
   /** Whether it has about the same size in all. A soft mode of another order spans the lattice too, but has not. */
   isSteady: boolean;
+  /** Of single layers: whether the whole samples peak at this wave too, so that theirs is the favoured stacking. */
+  isFavoured?: boolean;
 }
 
 const carriers = new WeakMap<Action, Map<string, Carrier>>();

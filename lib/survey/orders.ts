@@ -25,7 +25,7 @@ export interface Order extends Pick<Family, "rank" | "form" | "units"> {
   choices: number[][];
   reach: Reach;
   /** If it is the order of single layers: their normal in one sample, and that sample's wave vector. */
-  layers?: { normal: number[]; q: number[] };
+  layers?: { normal: number[]; q: number[] } & Pick<Multiplet, "isFavoured">;
   /** The share of the samples that have it. */
   share: number;
   /** η, where the correlations decay as r^(−η). */
@@ -92,7 +92,7 @@ function exponentOf({
 }
 
 function orderOf(multiplet: Multiplet, family: number): Order {
-  const { spectrum, candidate, basis, reach, holders } = multiplet;
+  const { spectrum, candidate, basis, reach, holders, isFavoured } = multiplet;
   const { action, torus, stackings } = spectrum;
   const { rank, form, units, tensors } = action.family;
   const holder = holders.indexOf(true);
@@ -115,7 +115,11 @@ function orderOf(multiplet: Multiplet, family: number): Order {
     wave: candidate.wave,
     choices: choices.map(({ q }) => q),
     reach,
-    layers: stackings && { normal: stackings[holder].normal, q: torus.wave(candidate.peaks[holder]) },
+    layers: stackings && {
+      normal: stackings[holder].normal,
+      q: torus.wave(candidate.peaks[holder]),
+      isFavoured,
+    },
     share: holders.filter(Boolean).length / holders.length,
     exponent: exponentOf(multiplet),
   };

@@ -14,7 +14,7 @@ import { type Orders, ordersOf, type Spanning, spans } from "./orders.ts";
 import { type Kept, type Reserve, surveysAtOnce } from "./reserve.ts";
 import type { Setting, Settings } from "./setting.ts";
 import { Spectrum } from "./spectrum.ts";
-import { type Candidate, candidatesOf, isPinned } from "./waves.ts";
+import { type Candidate, candidatesOf, isPinned, isSame } from "./waves.ts";
 
 export interface Survey extends Orders {
   /** The order of the point's group: its continuous axes, and its discrete operations. */
@@ -91,7 +91,12 @@ export class Surveyor {
     const ofLayers = await spectrum.ofLayers(context, this.settings);
     const layered = ofLayers ? await of(ofLayers) : [];
     const longest = Math.max(0, ...whole.map(({ reach }) => reach.value));
-    return layered.some(({ reach }) => reach.low > longest) ? layered : whole;
+    if (!layered.some(({ reach }) => reach.low > longest)) return whole;
+    const armOf = ({ candidate }: Multiplet): number[] => candidate.wave.star[0];
+    return layered.map((own) => ({
+      ...own,
+      isFavoured: whole.some((other) => isSame(armOf(own), armOf(other))),
+    }));
   }
 
   /** The orders of a point, with all that they were found from. */
