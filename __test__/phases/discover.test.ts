@@ -177,3 +177,25 @@ test("samples of a gauge theory show their plaquettes, with no probe given", asy
     [1, 0, 1],
   ]);
 });
+
+const triangularInField = (sweep, seed) =>
+  analyze({
+    lattice: { name: "triangular", size: 24 },
+    model: { exchange: [{ neighbor: 1, J: 1 }], field: [0, 0, "h"] },
+    sweep,
+    sampling: { samples: 320, seed },
+  });
+
+test.serial("an order that has just set in makes no phase of its own", async (t) => {
+  const { points } = await triangularInField({ T: 0.05, h: [2.375, 2.5625, 2.75] }, 1);
+  t.deepEqual(
+    points.map(({ phase }) => phase),
+    ["I", "I", "II"],
+  );
+});
+
+test.serial("three spins near 120° in a weak field are not named collinear", async (t) => {
+  const { phases } = await triangularInField({ T: 0.12, h: 0.5 }, 3);
+  t.regex(phases[0].character, /^(Y state|period-3)$/);
+  t.is(phases[0].state.geometry, "coplanar");
+});

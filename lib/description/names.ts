@@ -3,7 +3,15 @@ import * as m from "../core/numbers.ts";
 import { type Lattice, shellBonds } from "../lattice/lattice.ts";
 import { periodOf, translationsFor } from "../lattice/magnetic-cell.ts";
 import { isSame, opposite } from "../survey/waves.ts";
-import { armCount, directionsOf, type Harmonic, merged, momentAt, type Texture } from "./state.ts";
+import {
+  allDirectionsOf,
+  armCount,
+  directionsOf,
+  type Harmonic,
+  merged,
+  momentAt,
+  type Texture,
+} from "./state.ts";
 
 /** ⟨m_i·m_j⟩ over the cells, between a sublattice and one that lies `offset` away. */
 function correlation(harmonics: Harmonic[], from: number, to: number, offset: number[]): number {
@@ -81,7 +89,7 @@ export function textureName(
     .map(m.sum);
   const hasNet =
     m.norm(net) ** 2 > noise * lattice.basis.length * m.sum(lattice.basis.map((_, b) => square(b)));
-  const [own, all] = [orders, [...orders, [induced]]].map((sets) => directionsOf(sets, noise));
+  const [own, all] = [directionsOf(orders, noise), allDirectionsOf({ orders, induced, noise })];
   const canted = (name: string): string => (all > own ? `canted ${name}` : name);
 
   const arms = armCount(primary);

@@ -189,6 +189,10 @@ function spreadOf(sets: Harmonic[][]): number[] {
 export const directionsOf = (sets: Harmonic[][], noise: number): number =>
   spreadOf(sets).filter((value) => value > noise).length;
 
+/** Those of the whole state. A strong induced moment dwarfs the directions across it, but takes none away. */
+export const allDirectionsOf = ({ orders, induced, noise }: Omit<Texture, "samples">): number =>
+  Math.max(directionsOf(orders, noise), directionsOf([...orders, [induced]], noise));
+
 /**
  * The background under a peak is (L / 2πξ)² of it. A soft mode can add more, but that differs widely
  * between samples, where a direction of the state itself does not.
@@ -212,9 +216,7 @@ export function stateOf({ surveyor, clearest }: Subject, texture: Texture, isLoc
   const shown = (moment: number[]): number[] =>
     moment.slice(0, space.dimension).map((x) => Math.round(1e4 * x) / 1e4 + 0);
   const origins = lattice.basis.map((_, b) => [...lattice.size.map(() => 0), b]);
-  const geometry = (["collinear", "coplanar", "non-coplanar"] as const)[
-    directionsOf([...texture.orders, [texture.induced]], texture.noise) - 1
-  ];
+  const geometry = (["collinear", "coplanar", "non-coplanar"] as const)[allDirectionsOf(texture) - 1];
   if (!isLocked) {
     const waves = harmonics.map(({ q, real, imaginary }) => ({
       q: m.apply(cell, q.map(m.folded)),

@@ -246,13 +246,15 @@ export async function ordersOf(
       ...all.map(({ order }) => order).filter((order) => !spans(order)),
     ],
     isOrdered: count > 0 && holders.length >= MOST * count,
+    // An order that breaks a symmetry of its own counts however weak it is, as where it has just set in.
     kept: keptBy(
       group,
       spanning.filter(
         ({ order }) =>
           order.rank === 1 &&
           order.share >= MOST &&
-          order.state!.weight > PART.possibly * spanning[0].order.state!.weight,
+          (order.state!.isIndependent ||
+            order.state!.weight > PART.possibly * spanning[0].order.state!.weight),
       ),
     ),
     spanning,
