@@ -40,6 +40,8 @@ export interface Description {
   decay?: Decay;
   /** Whether the lattice's size does not fit the order, so that every sample is twisted or has a wall. */
   isFrustratedBySize?: boolean;
+  /** Whether the first findings are forms of one order, which turns between them. */
+  isTurning?: boolean;
 }
 
 function orderDecay(subject: Subject, spanning: Spanning[], wave: number[]): Decay | undefined {
@@ -122,6 +124,7 @@ async function describeOrder(subject: Subject): Promise<Description> {
     breaks: brokenBy(subject, genuine),
     decay: fallsShort?.kind === "near critical" ? fallsShort : orderDecay(subject, genuine, wave!.vector),
     ...(isFrustratedBySize && { isFrustratedBySize }),
+    ...(primary.state!.isTurning && !rivals && { isTurning: true }),
   };
   if (rivals) return { character: "ordered in unconnected parts", findings, ...common };
   if (primary.layers) {

@@ -54,7 +54,10 @@ export function notable(subject: Subject, spanning: Spanning[]): Spanning[] {
     points.filter((point) => twinsAt(subject, order, point, spans).length > 0).length >= points.length / 2;
   const kept = spanning.filter(
     ({ order, multiplet }) =>
-      (order === primary || multiplet.isSteady) && isWorthIt(order) && !isEcho(order) && isCommon(order),
+      (order === primary || multiplet.isSteady || order.state!.isTurning) &&
+      isWorthIt(order) &&
+      !isEcho(order) &&
+      isCommon(order),
   );
   // One class of bonds, and one wave, show a secondary order well enough.
   return kept.filter(

@@ -165,7 +165,9 @@ export class Comparison {
   }
 
   #lacksOrder(a: Traits, b: Traits, level: Level): boolean {
-    const has = (order: Order): boolean => this.has(a, order, b, level);
+    const forms = a.orders.filter(({ state }) => state?.isTurning);
+    const has = (order: Order): boolean =>
+      (forms.includes(order) ? forms : [order]).some((form) => this.has(a, form, b, level));
     // Where degenerate orders share the samples, none defines the point, but one of them must be there.
     const orders = defining(a);
     return orders.length > 0
@@ -243,7 +245,7 @@ export class Comparison {
       next.constraints.every((own) => holds(own) || anchor.constraints.some((other) => isWithin(own, other)));
     return (
       !isLessSymmetric(anchor, next) &&
-      (isLayered(anchor) || !isLayered(next)) &&
+      (isLoose(anchor) || !isLoose(next)) &&
       !this.#lacksOrder(anchor, next, "surely") &&
       unclearOrders(next).every(isKnown) &&
       this.#shapes(anchor, next).every(({ own, other }) => other[0] >= own[0] && other[1] <= own[1]) &&
@@ -252,8 +254,9 @@ export class Comparison {
   }
 }
 
-/** Whether the spins are ordered within layers, whose stacking is unclear. */
-const isLayered = ({ orders }: Traits): boolean => orders.some(({ layers, state }) => layers && state);
+/** Whether the lattice is too small to hold the stacking of an order, or its direction. */
+const isLoose = ({ orders }: Traits): boolean =>
+  orders.some(({ layers, state }) => state && (layers || state.isTurning));
 
 const unclearOrders = ({ orders }: Traits): Order[] =>
   orders.filter((order) => LEVELS.unclear(order) && !LEVELS.surely(order));
@@ -264,7 +267,7 @@ export function doubtsOf(point: Traits): number {
     shapeOf(point, order).filter((interval) => !isTight(interval)),
   );
   const constraints = hasOrder(point) ? [] : point.constraints.filter((constraint) => !holds(constraint));
-  return unclearOrders(point).length + loose.length + constraints.length + Number(isLayered(point));
+  return unclearOrders(point).length + loose.length + constraints.length + Number(isLoose(point));
 }
 
 /**

@@ -46,14 +46,16 @@ export interface Discovery {
   peaks: number[][];
 }
 
-/** The rows whose ends have couplings as close as any two neighbours in them, as an angle's do. */
-function closedRows({ surveyor: { settings } }: Surveyed, { points, lines }: Grid): number[][] {
+/** The stated rows whose ends have couplings as close as any two neighbours in them, as an angle's do. */
+function closedRows({ surveyor: { settings } }: Surveyed, { points, lines, stated }: Grid): number[][] {
   const couplings = (point: number): Map<string, number> => termsOf(settings.magnetAt(points[point]));
   const distance = (a: Map<string, number>, b: Map<string, number>): number =>
     m.norm([...new Set([...a.keys(), ...b.keys()])].map((key) => (a.get(key) ?? 0) - (b.get(key) ?? 0)));
   return lines
-    .filter(({ axis, points: row }) => axis.name !== "T" && row.length > 3)
-    .flatMap(({ points: row }) => {
+    .filter(({ axis }) => axis.name !== "T")
+    .map((line) => line.points.filter((point) => point < stated))
+    .filter((row) => row.length > 3)
+    .flatMap((row) => {
       const all = row.map(couplings);
       const widest = Math.max(...all.slice(1).map((next, k) => distance(all[k], next)));
       return distance(all[0], all.at(-1)!) < 1.01 * widest ? [[row[0], row.at(-1)!]] : [];

@@ -57,13 +57,14 @@ export function sitesOf({ space: { lattice } }: Results, { sites = [] }: PhaseFi
 }
 
 /** What else there is to say of a phase, a sentence each. */
-export function remarksOn({ breaks, decay, findings }: PhaseResult): string[] {
+export function remarksOn({ breaks, decay, findings, isTurning }: PhaseResult): string[] {
   const drift = findings[0]?.wave?.drift;
   const ends = drift?.toSorted((a, b) => Math.hypot(...a) - Math.hypot(...b)).map((q) => vectorOf(q).text);
   const exponents =
     decay?.kind === "algebraic" ? `η = ${between(decay.exponents.map((eta) => Math.max(0.01, eta)))}` : "";
   return [
     ends && `q drifts from ${ends[0]} to ${ends.at(-1)}`,
+    isTurning && "the order turns between the first forms, since nothing holds it on a lattice of this size",
     breaks && `breaks ${breaks.join(", ")}`,
     decay?.kind === "near critical" &&
       `undecided whether it also orders at q = ${vectorOf(decay.wave).text}, where ξ/L = ${between(decay.lengths)}: try a larger lattice`,

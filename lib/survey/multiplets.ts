@@ -25,6 +25,8 @@ export interface Multiplet {
   candidate: Candidate;
   /** An orthonormal basis of one copy, at the first arm of the star. */
   basis: Float64Array[];
+  /** The mean square of one of its components, where random spins give 1. */
+  power: number;
   reach: Reach;
   /** Whether each sample has it. */
   holders: boolean[];
@@ -180,7 +182,8 @@ export async function multipletsOf(
   for (let row = 0; row < rows.length; row++) rows[row] = row;
   const along = await context.workers.project(carried, rows, stack(vectors));
 
-  return spaces.map(({ basis }) => {
+  return spaces.map((space) => {
+    const { basis } = space;
     const [first, power] = [vectors.indexOf(basis[0]), new Float64Array(peaks.length * places)];
     for (let row = 0; row < rows.length; row++)
       for (let k = first; k < first + basis.length; k++)
@@ -196,7 +199,7 @@ export async function multipletsOf(
     return {
       spectrum,
       candidate,
-      basis,
+      ...space,
       reach: reachOf(summed, luck, !isPinned(candidate.wave)),
       holders: centres.map((centre) => centre > least),
       isSteady: isSteady(centres),

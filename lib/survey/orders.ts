@@ -36,6 +36,8 @@ export interface Order extends Pick<Family, "rank" | "form" | "units"> {
     weight: number;
     /** Whether it breaks a symmetry that the stronger orders keep. */
     isIndependent: boolean;
+    /** Whether it is one of the forms that a single order turns between. */
+    isTurning?: boolean;
     /** Whether the lattice holds its wave vector in place. */
     isLocked: boolean;
     /** The pairs ±q in one sample. */
@@ -189,6 +191,23 @@ function keptBy(group: Symmetries, dipolar: Spanning[]): Interval[] | undefined 
   });
 }
 
+/**
+ * An anisotropy with N A < T lets an order turn, so that it shows at its wave in several multiplets, each of
+ * which varies widely. The one with the most power per component is what a larger lattice would take, and comes first.
+ */
+function formsOf([strongest, ...others]: Spanning[]): Spanning[] {
+  const { rank, form, wave } = strongest.order;
+  const alike = others.filter(
+    ({ order }) => order.rank === rank && order.form === form && isSame(order.wave.star[0], wave.star[0]),
+  );
+  const forms = [strongest, ...alike]
+    .toSorted((a, b) => b.multiplet.power - a.multiplet.power)
+    .filter(({ multiplet }, _, [top]) => multiplet.power >= PART.surely * top.multiplet.power);
+  return form === "traceless" && forms.length > 1 && forms.some(({ multiplet }) => !multiplet.isSteady)
+    ? forms
+    : [];
+}
+
 /** `families` holds the multiplets of each family. Also returns the spanning orders, the primary one first. */
 export async function ordersOf(
   context: Context,
@@ -205,7 +224,7 @@ export async function ordersOf(
   const holders = m.range(count).filter((s) => far.some(({ multiplet }) => multiplet.holders[s]));
   const samples = holders.filter((_, k) => k % Math.ceil(holders.length / STATES) === 0);
 
-  const spanning = await context.map(far, 1, async ({ order, multiplet }): Promise<Spanning> => {
+  const found = await context.map(far, 1, async ({ order, multiplet }): Promise<Spanning> => {
     const { action, torus, stackings } = multiplet.spectrum;
     const parts = (await statesOf(context, multiplet, samples)).map((arms, k) => ({
       action,
@@ -228,35 +247,37 @@ export async function ordersOf(
     return { order, multiplet, parts };
   });
   const isOnSite = ({ order }: Spanning): number => Number(order.form === "traceless");
-  spanning.sort(
+  found.sort(
     (a, b) =>
       a.order.rank - b.order.rank ||
       isOnSite(b) - isOnSite(a) ||
       b.order.state!.weight - a.order.state!.weight,
   );
+  const forms = found.length > 0 ? formsOf(found) : [];
+  for (const { order } of forms) order.state!.isTurning = true;
+  const spanning = [...new Set([...forms, ...found])];
   const independent: Spanning[] = [];
   for (const next of spanning)
-    if (independent.length === 0 || (next.multiplet.isSteady && breaksMore(group, independent, next))) {
+    if (
+      independent.length === 0 ||
+      (next.multiplet.isSteady && !forms.includes(next) && breaksMore(group, independent, next))
+    ) {
       next.order.state!.isIndependent = true;
       independent.push(next);
     }
+  // An order that breaks a symmetry of its own counts however weak it is. A soft mode does not, however strong.
+  const isPartOfState = ({ order: { rank, share, state }, multiplet }: Spanning): boolean =>
+    rank === 1 &&
+    share >= MOST &&
+    (state!.isIndependent ||
+      (multiplet.isSteady && state!.weight > PART.possibly * spanning[0].order.state!.weight));
   return {
     orders: [
       ...spanning.map(({ order }) => order),
       ...all.map(({ order }) => order).filter((order) => !spans(order)),
     ],
     isOrdered: count > 0 && holders.length >= MOST * count,
-    // An order that breaks a symmetry of its own counts however weak it is, as where it has just set in.
-    kept: keptBy(
-      group,
-      spanning.filter(
-        ({ order }) =>
-          order.rank === 1 &&
-          order.share >= MOST &&
-          (order.state!.isIndependent ||
-            order.state!.weight > PART.possibly * spanning[0].order.state!.weight),
-      ),
-    ),
+    kept: forms.length > 0 ? undefined : keptBy(group, spanning.filter(isPartOfState)),
     spanning,
   };
 }
