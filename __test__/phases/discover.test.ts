@@ -199,3 +199,22 @@ test.serial("three spins near 120° in a weak field are not named collinear", as
   t.regex(phases[0].character, /^(Y state|period-3)$/);
   t.is(phases[0].state.geometry, "coplanar");
 });
+
+test.serial("a weak anisotropy splits no order, and its easy direction comes first", async (t) => {
+  for (const [anisotropy, formula] of [
+    [-0.003, "M = ⟨Sᶻ⟩"],
+    [-0.0003, "M = ⟨Sᶻ⟩"],
+    [0.003, "M = ⟨Sˣʸ⟩"],
+  ]) {
+    const { phases } = await analyze({
+      lattice: { name: "cubic", size: 8 },
+      model: { exchange: [{ neighbor: 1, J: -1 }], anisotropy },
+      sweep: { T: [0.03, 0.1, 0.2, 0.4, 0.6, 0.8, 1, 1.2] },
+      sampling: { samples: 128 },
+    });
+    t.deepEqual(
+      phases.map((phase) => [phase.points.length, texts(phase)[0]]),
+      [[8, formula]],
+    );
+  }
+});

@@ -7,7 +7,7 @@ import { clearestOf, hasOrder, LEVELS } from "../phases/compare.ts";
 import type { Surveyed } from "../phases/discover.ts";
 import type { Grid } from "../study/grid.ts";
 import { MACROSCOPIC, PART } from "../survey/criteria.ts";
-import type { Spanning } from "../survey/orders.ts";
+import { isSoftMode, type Spanning } from "../survey/orders.ts";
 import { stiffnesses } from "../survey/residual.ts";
 import { isPinned } from "../survey/waves.ts";
 import { brokenBy } from "./broken.ts";
@@ -137,7 +137,7 @@ async function describeOrder(subject: Subject): Promise<Description> {
     };
   }
   const dipolar = genuine.filter(
-    ({ order }) => order.rank === 1 && space.vectors === 1 && order.share > 1 / 2,
+    (each) => each.order.rank === 1 && space.vectors === 1 && each.order.share > 1 / 2 && !isSoftMode(each),
   );
   if (dipolar.length === 0) {
     const independent = genuine.filter(

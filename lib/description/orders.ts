@@ -11,7 +11,7 @@ import { LEVELS } from "../phases/compare.ts";
 import type { Surveyed } from "../phases/discover.ts";
 import { BRAGG, MACROSCOPIC, PART } from "../survey/criteria.ts";
 import { carriedOf, eigenspaces, type Multiplet, statesOf } from "../survey/multiplets.ts";
-import { type Order, type Spanning, spans } from "../survey/orders.ts";
+import { isSoftMode, type Order, type Spanning, spans } from "../survey/orders.ts";
 import { weightOf } from "../survey/residual.ts";
 import { Spectrum } from "../survey/spectrum.ts";
 import { isPinned, isSame, membersOf, waveAt } from "../survey/waves.ts";
@@ -53,11 +53,7 @@ export function notable(subject: Subject, spanning: Spanning[]): Spanning[] {
     order === primary ||
     points.filter((point) => twinsAt(subject, order, point, spans).length > 0).length >= points.length / 2;
   const kept = spanning.filter(
-    ({ order, multiplet }) =>
-      (order === primary || multiplet.isSteady || order.state!.isTurning) &&
-      isWorthIt(order) &&
-      !isEcho(order) &&
-      isCommon(order),
+    (each) => !isSoftMode(each) && isWorthIt(each.order) && !isEcho(each.order) && isCommon(each.order),
   );
   // One class of bonds, and one wave, show a secondary order well enough.
   return kept.filter(

@@ -227,11 +227,11 @@ export class Comparison {
     return isRicher(a, b) || (!isRicher(b, a) && this.#isOtherShape(a, b));
   }
 
-  /** Which of an ordered and a less ordered side a point between them joins, by its ξ/L without the error. Neither, if only some samples are ordered. */
+  /** Which of an ordered and a less ordered side a point between them joins, by its ξ/L without the error. Neither, if only some samples are ordered, or if its own order could be that of either side. */
   nearer(point: Traits, sides: Traits[]): number | undefined {
     const richer =
       sides.length === 2 ? sides.map((side, k) => this.#lacksOrder(side, sides[1 - k], "possibly")) : [];
-    if (richer[0] === richer[1]) return undefined;
+    if (richer[0] === richer[1] || (isLoose(point) && sides.every(hasOrder))) return undefined;
     const ordered = richer.indexOf(true);
     if (!this.#lacksOrder(sides[ordered], point, "likely")) return ordered;
     return this.#lacksOrder(sides[ordered], point, "partly") ? 1 - ordered : undefined;
@@ -279,13 +279,19 @@ export function clearestOf(traits: Traits[], points: number[], inner = points): 
   const likely = points.filter(
     (point) => hasOrder(traits[point]) || traits[point].orders.some(LEVELS.likely),
   );
-  const usual = m.best(
+  const common = m.best(
     m.groupBy(
       ordered.length > 0 && likely.length > points.length / 2 ? ordered : points,
       (point) => `${traits[point].symmetry} ${hasOrder(traits[point])}`,
     ),
     ({ length }) => length,
   );
+  const firm = common.filter((point) => !isLoose(traits[point]));
+  const usual = firm.length > 0 ? firm : common;
+  // An order that turns leans most to its true direction where it is strongest.
+  const turning = (point: number): number =>
+    m.sum(traits[point].orders.map(({ state }) => (state?.isTurning ? state.weight : 0)));
+  if (usual.every(turning)) return m.best(usual, turning);
   // Where one order gives way to another, the first is strongest at the edge of the phase.
   const strength = (own: Traits): number =>
     own.orders[0]?.state

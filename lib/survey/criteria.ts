@@ -35,11 +35,12 @@ export const LACKING = 0.1;
  */
 export const PART = { surely: 1 / 3, possibly: 1 / 10 };
 
-/** The quartiles of a squared amplitude lie within this factor if it is ordered, and not if it is Gaussian with up to three components. */
-const STEADY = 3;
-
-export const isSteady = (squares: Vector): boolean =>
-  STEADY * quantile(squares, 1 - MOST) > quantile(squares, MOST);
+/**
+ * The quartiles of a squared amplitude lie within a factor of 3 if it is ordered, and not if it is Gaussian with up to
+ * three components. An order's variance falls as (L/ξ)², so the factor falls to 2, which few chains do not meet by chance.
+ */
+export const isSteady = (squares: Vector, length = SPANNING): boolean =>
+  (2 + Math.min(1, SPANNING / length) ** 2) * quantile(squares, 1 - MOST) > quantile(squares, MOST);
 
 /**
  * A state that overlaps its image by the first surely has that symmetry, and below the second it has not.

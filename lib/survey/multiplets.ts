@@ -196,13 +196,14 @@ export async function multipletsOf(
     const centres = peaks.map((_, s) => power[s * places]);
     const least = LACKING * m.mean(centres);
     const luck = luckOf(torus, peaks, members.length, basis.length * action.copies);
+    const reach = reachOf(summed, luck, !isPinned(candidate.wave));
     return {
       spectrum,
       candidate,
       ...space,
-      reach: reachOf(summed, luck, !isPinned(candidate.wave)),
+      reach,
       holders: centres.map((centre) => centre > least),
-      isSteady: isSteady(centres),
+      isSteady: isSteady(centres, reach.value),
     };
   });
 }

@@ -134,6 +134,10 @@ export interface Spanning {
   parts: Part[];
 }
 
+/** Whether it spans the lattice only as a fluctuation of a stronger order. */
+export const isSoftMode = ({ order: { state }, multiplet }: Spanning): boolean =>
+  !(multiplet.isSteady || state!.isIndependent || state!.isTurning);
+
 /** Whether the lattice fits the wave, so that its operations map the state onto its own wave vectors. */
 function isCommensurate({ order: { wave, choices }, multiplet }: Spanning): boolean {
   const isShort =
@@ -260,7 +264,9 @@ export async function ordersOf(
   for (const next of spanning)
     if (
       independent.length === 0 ||
-      (next.multiplet.isSteady && !forms.includes(next) && breaksMore(group, independent, next))
+      (next.multiplet.isSteady &&
+        !forms.includes(next) &&
+        breaksMore(group, [...new Set([...forms, ...independent])], next))
     ) {
       next.order.state!.isIndependent = true;
       independent.push(next);
