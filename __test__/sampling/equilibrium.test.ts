@@ -141,3 +141,23 @@ test("rare excitations get an interval, seen or not", async (t) => {
     }
   }
 });
+
+test("a cold magnet finds the direction that a weak anisotropy favours", async (t) => {
+  const [sites, samples, anisotropy, T] = [512, 512, -0.0003, 0.03];
+  const [{ spins }] = await simulate({
+    lattice: { name: "cubic", size: 8 },
+    model: { exchange: shells(-1), anisotropy },
+    sweep: { T },
+    sampling: { samples },
+  });
+  // It turns as one spin in the potential N A z². The spread of z² is 0.23, and spin waves take 0.01.
+  const z = repeat(1000, (k) => (k + 0.5) / 1000);
+  const weights = z.map((x) => Math.exp((-sites * anisotropy * x * x) / T));
+  const exact =
+    dot(
+      weights,
+      z.map((x) => x * x),
+    ) / weights.reduce((a, b) => a + b);
+  const along = spins.filter((_, k) => k % 3 === 2);
+  near(t, dot(along, along) / along.length, exact - 0.01, (4 * 0.23) / Math.sqrt(samples));
+});

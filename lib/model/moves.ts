@@ -28,6 +28,9 @@ const COSTS = {
   dipolar: 4,
 };
 
+/** A field or an anisotropy below this share of the largest field turns an order too slowly for any cooling. */
+const WEAK = 2e-3;
+
 /** Three or four sites, and the bonds between all of them. */
 interface Clique {
   sites: Unit;
@@ -47,7 +50,10 @@ export function movesOf({ lattice, dimension }: Space, magnet: Magnet): Move[] {
     table: () => ({ mirror, units: unitTable(lattice, units) }),
   });
   // Dipoles join all clusters to each other.
-  const moves = (magnet.dipoles ? [] : mirrorsOf(dimension, magnet)).flatMap((mirror): Move[] => {
+  const mirrors = (slack: number): number[][][] =>
+    magnet.dipoles ? [] : mirrorsOf(dimension, magnet, slack);
+  const exact = mirrors(0);
+  const moves = exact.flatMap((mirror): Move[] => {
     const frustrated = cliques.filter((clique) => isFrustrated(clique, mirror[0]));
     const clusters = move("clusters", mirror, []);
     if (frustrated.length === 0) return [clusters];
@@ -65,6 +71,9 @@ export function movesOf({ lattice, dimension }: Space, magnet: Magnet): Move[] {
       clusters,
     ];
   });
+  // Sweeps turn a whole order in J/A steps, and no invariant sees its direction. Clusters turn it at once.
+  for (const mirror of mirrors(WEAK))
+    if (!exact.some((own) => `${own}` === `${mirror}`)) moves.push(move("clusters", mirror, [], 1));
   const rings = ringsOf(lattice, cliques);
   if (rings.length === 0) return moves;
   if (!magnet.dipoles) return [...moves, move("rings", [], rings)];
@@ -112,10 +121,12 @@ function chainsOf(lattice: Lattice, cliques: Clique[]): number[] {
 
 /**
  * The spaces on which every J acts as a number, each as a basis: a mirror whose normal lies in one
- * leaves the bonds' energy as it is. If some suit the field and the anisotropy too, only those count.
+ * leaves the bonds' energy as it is. If some suit the field and the anisotropy too, to within a share
+ * `slack` of the largest field, only those count.
  */
-function mirrorsOf(dimension: number, magnet: Magnet): number[][][] {
-  const tolerance = 1e-9 * energyScale(magnet);
+function mirrorsOf(dimension: number, magnet: Magnet, slack: number): number[][][] {
+  const scale = energyScale(magnet);
+  const tolerance = 1e-9 * scale;
   const exchange = magnet.bonds.flatMap(({ J }) => [J, m.transpose(J)]);
   const isNormal = (n: number[]): boolean =>
     m.norm(n.slice(dimension)) < 1e-9 && exchange.every((J) => m.norm(m.cross(m.apply(J, n), n)) < tolerance);
@@ -123,21 +134,23 @@ function mirrorsOf(dimension: number, magnet: Magnet): number[][][] {
     .groupBy(fieldsOf(magnet), String)
     .map(([h]) => h.map((a) => h.map((b) => (a / (m.norm(h) || 1)) * b)));
   const onSites = [...magnet.anisotropy, ...fields];
-  const spaces = (matrices: m.Matrix[]): number[][][] => {
+  const agree = (matrices: m.Matrix[], a: number[], b: number[], within: number): boolean =>
+    matrices.every((M) => Math.abs(m.dot(a, m.apply(M, a)) - m.dot(b, m.apply(M, b))) < within);
+  const spaces = (more: m.Matrix[]): number[][][] => {
     // The eigenvectors of a generic sum are those that its terms share. J Jᵀ singles out the axis of a D.
-    const terms = matrices.flatMap((J) => [
+    const terms = [...exchange, ...more].flatMap((J) => [
       m.plus(J, m.transpose(J)),
-      m.scaled(m.times(J, m.transpose(J)), 1 / energyScale(magnet)),
+      m.scaled(m.times(J, m.transpose(J)), 1 / scale),
     ]);
     const generic = terms.map((term, k) => m.scaled(term, 1.5 + Math.sin(k * k + 1))).reduce(m.plus);
-    const level = (n: number[]): number => m.dot(n, m.apply(generic, n));
     const normals = principalAxes(generic).filter(isNormal);
-    return m.groupBy(normals, (n) =>
-      normals.findIndex((other) => Math.abs(level(other) - level(n)) < tolerance),
-    );
+    const isAlike = (a: number[], b: number[]): boolean =>
+      agree([generic], a, b, tolerance) ||
+      (agree(exchange, a, b, tolerance) && agree(more, a, b, slack * scale));
+    return m.groupBy(normals, (n) => normals.findIndex((other) => isAlike(other, n)));
   };
-  const suited = spaces([...exchange, ...onSites]);
-  return suited.length > 0 ? suited : spaces(exchange);
+  const suited = spaces(onSites);
+  return suited.length > 0 ? suited : spaces([]);
 }
 
 /** Whether no choice of signs along n satisfies all bonds of any of its triangles. */

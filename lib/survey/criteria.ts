@@ -8,7 +8,10 @@ import { quantile, type Vector } from "../core/numbers.ts";
  */
 export const SPANNING = 0.6;
 
-/** Below this ξ/L, correlations are short-ranged at any size. Between the two, a point is near critical. */
+/** At a critical point, the relative variance of a squared amplitude is at most this share of a Gaussian's. That is its value in mean-field theory. */
+export const BROAD = 0.6;
+
+/** Below this ξ/L, correlations are short-ranged at any size. Between this and `SPANNING`, a point is near critical. */
 export const SHORT = 0.4;
 
 /** A Bragg peak grows with the lattice. One below this multiple of random spins' S(q) is none, however sharp. */

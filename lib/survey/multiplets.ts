@@ -28,6 +28,8 @@ export interface Multiplet {
   /** The mean square of one of its components, where random spins give 1. */
   power: number;
   reach: Reach;
+  /** Its squared amplitude in each sample. */
+  squares: number[];
   /** Whether each sample has it. */
   holders: boolean[];
   /** Whether it has about the same size in all. A soft mode of another order spans the lattice too, but has not. */
@@ -202,6 +204,7 @@ export async function multipletsOf(
       candidate,
       ...space,
       reach,
+      squares: centres,
       holders: centres.map((centre) => centre > least),
       isSteady: isSteady(centres, reach.value),
     };

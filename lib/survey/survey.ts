@@ -14,6 +14,7 @@ import { type Orders, ordersOf, type Spanning, spans } from "./orders.ts";
 import { type Kept, type Reserve, surveysAtOnce } from "./reserve.ts";
 import type { Setting, Settings } from "./setting.ts";
 import { Spectrum } from "./spectrum.ts";
+import { withoutTilt } from "./tilts.ts";
 import { type Candidate, candidatesOf, isPinned, isSame } from "./waves.ts";
 
 export interface Survey extends Orders {
@@ -127,7 +128,10 @@ export class Surveyor {
         !repeated.some(({ candidate: { members } }) => members[0] > 0 && members.includes(peaks[0]));
       families.push(await this.#multiplets(context, spectrum, most, isNew));
     }
-    return { ...(await ordersOf(context, this.settingAt(point).group, families)), spectra };
+    return {
+      ...(await ordersOf(context, this.settingAt(point).group, withoutTilt(families, spectra))),
+      spectra,
+    };
   }
 
   async #constraints(context: Context, { units, isNonlinear }: Setting, kept: Kept): Promise<Constraint[]> {
