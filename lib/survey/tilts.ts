@@ -12,14 +12,31 @@ const familyOf = ({ spectrum }: Multiplet): Spectrum["action"]["family"] => spec
 const isUniformAndFar = ({ candidate, reach }: Multiplet): boolean =>
   m.largest(candidate.wave.star[0]) === 0 && reach.high > SPANNING;
 
+/** A uniform pattern of moments as a vector over the sublattices, for each spin component. */
+function bySublattice({ action: { family } }: Spectrum, pattern: m.Vector): number[][] {
+  const [sublattices, components] = [family.units.length, family.tensors.length];
+  return m.range(pattern.length / sublattices).map((row) => {
+    const first = Math.floor(row / components) * sublattices * components + (row % components);
+    return m.range(sublattices).map((b) => pattern[first + b * components]);
+  });
+}
+
 /** Whether some multiplets together only tilt the moment that the field induces. */
 function isTilt(multiplets: Multiplet[], spectra: Spectrum[]): boolean {
-  const induced = m.sum(
-    spectra
-      .filter(({ action }) => action.family.rank === 1)
-      .map((own) => own.torus.cells * m.norm(own.induced) ** 2),
-  );
-  if (multiplets.some(({ power }) => power > induced)) return false;
+  const moment = spectra
+    .filter(({ action }) => action.family.rank === 1)
+    .flatMap((own) => bySublattice(own, own.induced));
+  const square = m.norm(moment.flat()) ** 2;
+  const induced = spectra[0].torus.cells * square;
+  // A tilt is weaker than the moment, and is shared among the sublattices as that is.
+  const isLike = ({ power, basis, spectrum }: Multiplet): boolean =>
+    power < induced &&
+    m.norm(
+      basis.flatMap((pattern) => bySublattice(spectrum, pattern).flatMap((row) => m.apply(moment, row))),
+    ) **
+      2 >
+      (square * basis.length) / 2;
+  if (!multiplets.every(isLike)) return false;
   // The forms that an order turns between vary widely, and their sum does not.
   const squares = m.transpose(multiplets.map((each) => each.squares)).map(m.sum);
   const components = m.sum(
