@@ -79,15 +79,21 @@ withSlurm("a run through Slurm, cancelled once and submitted again, equals the l
 
 withSlurm("a study of several time slices finishes unattended, also with --quiet", async (t) => {
   const cwd = scratch(t);
-  const long = { ...study, lattice: { name: "kagome", size: 24 }, probe: [{ cluster: "site", rank: 1 }] };
-  const start = performance.now();
+  // Many short coolings, so that the longest step is a small part of a slice.
+  const long = {
+    ...study,
+    model: { exchange: [{ neighbor: 1, J: "J" }] },
+    sweep: { T: [1, 0.01], J: { from: 1, to: 2, count: 16 } },
+    probe: [{ cluster: "site", rank: 1 }],
+  };
   writeFileSync(join(cwd, "study.toml"), stringify(long));
-  await cli(
+  // The slices follow the processor time of the sampling, which other tests do not lengthen.
+  const timer = "data:text/javascript,process.on('exit',()=>console.log(process.cpuUsage().user/1e6))";
+  const timed = await cli(
     ["shard", "study.toml", "--out=local", "--stage=samples", "--index=0", "--count=1", "--threads=1"],
-    { cwd },
+    { cwd, env: { ...process.env, NODE_OPTIONS: `--import=${timer}` } },
   );
-  // The slices follow the speed of this machine. The last job's report must fit into one.
-  const slice = Math.max(6, (performance.now() - start) / 4000);
+  const slice = Number(timed.stdout.trim().split("\n").at(-1)) / 3;
   const { stdout } = await cli(
     [
       "run",
