@@ -220,11 +220,17 @@ test.serial("a weak anisotropy splits no order, and its easy direction comes fir
 });
 
 test.serial("a ferromagnet that tilts in a weak field has no order across it", async (t) => {
-  const { phases } = await analyze({
-    lattice: { name: "cubic", size: 8 },
-    model: { exchange: [{ neighbor: 1, J: -1 }], field: [0, 0, "h"] },
-    sweep: { T: 0.5, h: [0.005, 0.01, 0.02, 0.03, 0.1] },
-    sampling: { samples: 128 },
-  });
-  t.deepEqual(phases.map(texts), [["m = ⟨Sᶻ⟩"]]);
+  for (const sweep of [
+    { T: 0.5, h: [0.005, 0.01, 0.02, 0.03, 0.1] },
+    { h: 0.02, T: [0.1, 0.3, 0.6, 0.9, 1.2] },
+  ]) {
+    const { phases } = await analyze({
+      lattice: { name: "cubic", size: 8 },
+      model: { exchange: [{ neighbor: 1, J: -1 }], field: [0, 0, "h"] },
+      sweep,
+      sampling: { samples: 128 },
+    });
+    t.is(phases[0].decay, undefined);
+    t.deepEqual(phases.map(texts), [["m = ⟨Sᶻ⟩"]]);
+  }
 });

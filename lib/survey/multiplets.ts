@@ -30,12 +30,16 @@ export interface Multiplet {
   reach: Reach;
   /** Its squared amplitude in each sample. */
   squares: number[];
-  /** Whether each sample has it. */
-  holders: boolean[];
   /** Whether it has about the same size in all. A soft mode of another order spans the lattice too, but has not. */
   isSteady: boolean;
   /** Of single layers: whether the whole samples peak at this wave too, so that theirs is the favoured stacking. */
   isFavoured?: boolean;
+}
+
+/** Whether each sample has the multiplet. */
+export function holdersOf({ squares }: Multiplet): boolean[] {
+  const least = LACKING * m.mean(squares);
+  return squares.map((square) => square > least);
 }
 
 const carriers = new WeakMap<Action, Map<string, Carrier>>();
@@ -196,7 +200,7 @@ export async function multipletsOf(
       return m.range((places - 1) / 2).map((k): Profile => [total(0), total(2 * k + 1), total(2 * k + 2)]);
     });
     const centres = peaks.map((_, s) => power[s * places]);
-    const least = LACKING * m.mean(centres);
+
     const luck = luckOf(torus, peaks, members.length, basis.length * action.copies);
     const reach = reachOf(summed, luck, !isPinned(candidate.wave));
     return {
@@ -205,7 +209,7 @@ export async function multipletsOf(
       ...space,
       reach,
       squares: centres,
-      holders: centres.map((centre) => centre > least),
+
       isSteady: isSteady(centres, reach.value),
     };
   });

@@ -6,7 +6,7 @@ import type { Symmetries } from "../model/symmetry.ts";
 import { algebraicExponent, type Reach } from "./correlation.ts";
 import { KEPT, LOCKING_PERIOD, MOST, NEARLY_ALL, PART, SHORT, SPANNING } from "./criteria.ts";
 import type { Family } from "./families.ts";
-import { type Multiplet, statesOf } from "./multiplets.ts";
+import { holdersOf, type Multiplet, statesOf } from "./multiplets.ts";
 import { overlapsOf, type Part, spread, stiffnesses, weightOf } from "./residual.ts";
 import { isPinned, isSame, opposite, type Wave, waveAt } from "./waves.ts";
 
@@ -94,7 +94,8 @@ function exponentOf({
 }
 
 function orderOf(multiplet: Multiplet, family: number): Order {
-  const { spectrum, candidate, basis, reach, holders, isFavoured } = multiplet;
+  const { spectrum, candidate, basis, reach, isFavoured } = multiplet;
+  const holders = holdersOf(multiplet);
   const { action, torus, stackings } = spectrum;
   const { rank, form, units, tensors } = action.family;
   const holder = holders.indexOf(true);
@@ -224,8 +225,9 @@ export async function ordersOf(
       .map((multiplet) => ({ multiplet, order: orderOf(multiplet, family) })),
   );
   const far = all.filter(({ order }) => spans(order));
-  const count = far[0]?.multiplet.holders.length ?? 0;
-  const holders = m.range(count).filter((s) => far.some(({ multiplet }) => multiplet.holders[s]));
+  const held = far.map(({ multiplet }) => holdersOf(multiplet));
+  const count = held[0]?.length ?? 0;
+  const holders = m.range(count).filter((s) => held.some((own) => own[s]));
   const samples = holders.filter((_, k) => k % Math.ceil(holders.length / STATES) === 0);
 
   const found = await context.map(far, 1, async ({ order, multiplet }): Promise<Spanning> => {

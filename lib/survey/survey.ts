@@ -109,7 +109,9 @@ export class Surveyor {
     const [families, spectra] = [[] as Multiplet[][], [] as Spectrum[]];
     for (const action of await this.actionsAt(context, point)) {
       const { rank, form } = action.family;
-      const dipolar = families.flat().filter((each) => each.spectrum.action.family.rank === 1);
+      const dipolar = withoutTilt(families, spectra)
+        .flat()
+        .filter((each) => each.spectrum.action.family.rank === 1);
       const isMagnetic = rank > 1 && dipolar.some(spans);
       // An ordered spin has every multipole.
       if (isMagnetic && form === "traceless" && rank > 2) {

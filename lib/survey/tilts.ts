@@ -9,8 +9,8 @@ import type { Spectrum } from "./spectrum.ts";
 
 const familyOf = ({ spectrum }: Multiplet): Spectrum["action"]["family"] => spectrum.action.family;
 
-const isUniformAndFar = ({ candidate, reach }: Multiplet): boolean =>
-  m.largest(candidate.wave.star[0]) === 0 && reach.high > SPANNING;
+const isUniform = ({ candidate }: Multiplet): boolean => m.largest(candidate.wave.star[0]) === 0;
+const isFar = ({ reach }: Multiplet): boolean => reach.high > SPANNING;
 
 /** A uniform pattern of moments as a vector over the sublattices, for each spin component. */
 function bySublattice({ action: { family } }: Spectrum, pattern: m.Vector): number[][] {
@@ -28,15 +28,12 @@ function isTilt(multiplets: Multiplet[], spectra: Spectrum[]): boolean {
     .flatMap((own) => bySublattice(own, own.induced));
   const square = m.norm(moment.flat()) ** 2;
   const induced = spectra[0].torus.cells * square;
-  // A tilt is weaker than the moment, and is shared among the sublattices as that is.
-  const isLike = ({ power, basis, spectrum }: Multiplet): boolean =>
-    power < induced &&
-    m.norm(
-      basis.flatMap((pattern) => bySublattice(spectrum, pattern).flatMap((row) => m.apply(moment, row))),
-    ) **
-      2 >
-      (square * basis.length) / 2;
-  if (!multiplets.every(isLike)) return false;
+  // 1 for patterns that are shared among the sublattices as the moment is, and 0 for those across it.
+  const overlapOf = ({ basis, spectrum }: Multiplet): number => {
+    const rows = basis.flatMap((pattern) => bySublattice(spectrum, pattern));
+    return m.norm(rows.flatMap((row) => m.apply(moment, row))) ** 2 / (square * basis.length);
+  };
+  if (!multiplets.every((each) => each.power < induced && overlapOf(each) > 1 / 2)) return false;
   // The forms that an order turns between vary widely, and their sum does not.
   const squares = m.transpose(multiplets.map((each) => each.squares)).map(m.sum);
   const components = m.sum(
@@ -52,10 +49,14 @@ function isTilt(multiplets: Multiplet[], spectra: Spectrum[]): boolean {
 
 /** The multiplets of each family, less a tilt and the products that repeat it. */
 export function withoutTilt(families: Multiplet[][], spectra: Spectrum[]): Multiplet[][] {
-  const isOnSite = (multiplet: Multiplet): boolean => familyOf(multiplet).form === "traceless";
-  const moments = families.flat().filter((each) => familyOf(each).rank === 1 && isUniformAndFar(each));
+  const moments = families
+    .flat()
+    .filter((each) => familyOf(each).rank === 1 && isUniform(each) && isFar(each));
   if (moments.length === 0 || !isTilt(moments, spectra)) return families;
-  return families.map((all) =>
-    all.filter((each) => !isUniformAndFar(each) || (each.isSteady && !isOnSite(each))),
-  );
+  // A spin's higher multipoles follow its tilt, though their reach can come out shorter.
+  const repeats = (each: Multiplet): boolean =>
+    familyOf(each).form === "traceless"
+      ? familyOf(each).rank > 1 || isFar(each)
+      : isFar(each) && !each.isSteady;
+  return families.map((all) => all.filter((each) => !(isUniform(each) && repeats(each))));
 }
