@@ -219,6 +219,26 @@ test.serial("a weak anisotropy splits no order, and its easy direction comes fir
   }
 });
 
+test.serial("a nematic breaks no symmetry on an easy axis, and does in an easy plane", async (t) => {
+  const orderedPhase = async (anisotropy) => {
+    const { phases } = await analyze({
+      lattice: { name: "cubic", size: 8 },
+      model: { exchange: [{ neighbor: 1, biquadratic: -1 }], anisotropy },
+      sweep: { T: [0.1, 0.2, 0.3, 0.45, 1, 1.4] },
+      sampling: { samples: 128 },
+    });
+    return phases[0];
+  };
+  const [axis, plane] = [await orderedPhase(-0.01), await orderedPhase(0.01)];
+  t.deepEqual([axis.character, axis.breaks, texts(axis)], ["paranematic", undefined, ["Q = ⟨SᶻSᶻ⟩"]]);
+  // Spin waves give 1 − ⟨SᶻSᶻ⟩ = (T/N) Σ 1/(|A| + Σ (2 − 2 cos qₐ)). Its error over 128 samples is 0.002.
+  const steps = Array.from({ length: 8 }, (_, k) => 2 - 2 * Math.cos((Math.PI * k) / 4));
+  const waves = steps.flatMap((x) => steps.flatMap((y) => steps.map((z) => 1 / (0.01 + x + y + z))));
+  const expected = 1 - (0.1 / 512) * waves.reduce((a, b) => a + b);
+  t.true(Math.abs(axis.findings[0].values[0] - expected) < 0.006);
+  t.deepEqual([plane.character, plane.breaks], ["nematic", ["spin rotations about z"]]);
+});
+
 test.serial("a ferromagnet that tilts in a weak field has no order across it", async (t) => {
   for (const sweep of [
     { T: 0.5, h: [0.005, 0.01, 0.02, 0.03, 0.1] },

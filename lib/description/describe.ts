@@ -1,18 +1,18 @@
 /** What a phase says of itself: its name, its formulas, the symmetries that it breaks, and its state. */
 import type { Context } from "../core/context.ts";
 import * as m from "../core/numbers.ts";
-import { type Formula, notationOf } from "../formulas/write.ts";
 import { studyWave } from "../lattice/primitive.ts";
 import { clearestOf, hasOrder, LEVELS } from "../phases/compare.ts";
 import type { Surveyed } from "../phases/discover.ts";
 import type { Grid } from "../study/grid.ts";
-import { MACROSCOPIC, PART } from "../survey/criteria.ts";
+import { PART } from "../survey/criteria.ts";
 import { isSoftMode, type Spanning } from "../survey/orders.ts";
 import { stiffnesses } from "../survey/residual.ts";
 import { isPinned } from "../survey/waves.ts";
 import { brokenBy } from "./broken.ts";
 import { constraintFindings } from "./constraints.ts";
 import type { PhaseFinding } from "./finding.ts";
+import { directorFinding, momentFinding } from "./induced.ts";
 import { multipolarName, textureName } from "./names.ts";
 import { notable, orderFindings, type Subject, twinsAt } from "./orders.ts";
 import { layersOf, rivalsAmong } from "./parts.ts";
@@ -79,33 +79,6 @@ function criticalDecay({ points, traits, surveyor }: Subject, rank = Infinity): 
     : undefined;
 }
 
-/** The uniform moment that a field induces, along its direction at the phase's most polarised point. */
-function inducedFinding({ points, surveys, surveyor }: Subject): PhaseFinding[] {
-  const moments = surveys.map(({ induced }) => m.transpose(induced).map(m.mean));
-  const top = moments[m.best(points, (point) => m.norm(moments[point]))];
-  if (m.norm(top) < MACROSCOPIC) return [];
-  const { space } = surveyor.settings;
-  const term = { spins: [0], coefficient: 1, measured: 1, error: 0 };
-  const formula: Formula = { kind: "order", rank: 1, spins: 1, form: "traceless", combinations: [[term]] };
-  const axis = m.best(m.range(top.length), (a) => Math.abs(top[a]));
-  const isAxial = points.every((point) => m.norm(moments[point]) - Math.abs(moments[point][axis]) < 1e-9);
-  if (isAxial && space.dimension > 1)
-    Object.assign(formula, { form: "plain", combinations: [[{ ...term, axes: [axis] }]] });
-  const values = moments.map((moment) => (isAxial ? moment[axis] : m.norm(moment)));
-  return [
-    {
-      ...formula,
-
-      name: "induced moment",
-      ...notationOf(formula, space, "m"),
-      spontaneous: false,
-      normalization: isAxial ? "the mean, per site" : "the length of the mean, per site",
-      values,
-      value: m.median(points.map((point) => values[point])),
-    },
-  ];
-}
-
 async function describeOrder(subject: Subject): Promise<Description> {
   const { context, surveyor, clearest } = subject;
   const { space, torus } = surveyor.settings;
@@ -115,6 +88,8 @@ async function describeOrder(subject: Subject): Promise<Description> {
   // A twist or a wall that the size forces in brings weak orders of its own.
   const isGenuine = ({ order: { rank, state } }: Spanning): boolean =>
     !isFrustratedBySize || state!.weight > PART.possibly * primary.state!.weight ** (rank / primary.rank);
+  const director = primary.rank === 2 && primary.form === "traceless" ? directorFinding(subject) : [];
+  if (director.length > 0) return { character: "paranematic", findings: director };
   const genuine = spanning.filter(isGenuine);
   const rivals = rivalsAmong(subject, genuine);
   const findings = await orderFindings(subject, rivals ?? notable(subject, genuine));
@@ -197,7 +172,7 @@ export async function describePhase(
     points,
     clearest: clearestOf(survey.traits, points, grid.innerOf(points)),
   };
-  const induced = inducedFinding(subject);
+  const induced = momentFinding(subject);
   if (hasOrder(survey.traits[subject.clearest])) {
     const description = await describeOrder(subject);
     return { ...description, findings: [...description.findings, ...induced] };

@@ -2,7 +2,7 @@
 import { SAMPLER_VERSION } from "../sampling/source.ts";
 
 /** Raise one when the same input would give other numbers. */
-const VERSIONS = { sampler: SAMPLER_VERSION, reader: 2, survey: 6, features: 1, machines: 2 };
+const VERSIONS = { sampler: SAMPLER_VERSION, reader: 2, survey: 7, features: 1, machines: 2 };
 
 export type Versions = typeof VERSIONS;
 export const versions = (): Versions => ({ ...VERSIONS });

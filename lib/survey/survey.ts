@@ -14,7 +14,7 @@ import { type Orders, ordersOf, type Spanning, spans } from "./orders.ts";
 import { type Kept, type Reserve, surveysAtOnce } from "./reserve.ts";
 import type { Setting, Settings } from "./setting.ts";
 import { Spectrum } from "./spectrum.ts";
-import { withoutTilt } from "./tilts.ts";
+import { hasTilt, inducedQuadrupole, withoutTilt } from "./tilts.ts";
 import { type Candidate, candidatesOf, isPinned, isSame } from "./waves.ts";
 
 export interface Survey extends Orders {
@@ -23,6 +23,10 @@ export interface Survey extends Orders {
   constraints: Constraint[];
   /** The mean spin of each primitive sublattice, as far as it breaks no symmetry. */
   induced: number[][];
+  /** The same of ⟨S ⊗ S⟩ − 1/n, over all sites. */
+  quadrupole?: m.Matrix;
+  /** Whether the quadrupoles that span the lattice only tilt that one. */
+  isDirectorTilted: boolean;
   /** The lowest rank at which all samples share a direction that the group would turn. */
   alignedRank?: number;
   /** Σ |A(q)|² over the sublattices and components, per site, at each wave vector of the grid. */
@@ -105,7 +109,7 @@ export class Surveyor {
     context: Context,
     point: number,
     kept: Kept,
-  ): Promise<Orders & { spanning: Spanning[]; spectra: Spectrum[] }> {
+  ): Promise<Orders & { spanning: Spanning[]; spectra: Spectrum[]; isDirectorTilted: boolean }> {
     const [families, spectra] = [[] as Multiplet[][], [] as Spectrum[]];
     for (const action of await this.actionsAt(context, point)) {
       const { rank, form } = action.family;
@@ -133,6 +137,7 @@ export class Surveyor {
     return {
       ...(await ordersOf(context, this.settingAt(point).group, withoutTilt(families, spectra))),
       spectra,
+      isDirectorTilted: hasTilt(2, families, spectra),
     };
   }
 
@@ -159,7 +164,13 @@ export class Surveyor {
 
   async #survey(context: Context, point: number): Promise<Survey> {
     const [setting, kept] = [this.settingAt(point), await this.reserve.of(point)];
-    const { orders, isOrdered, kept: residual, spectra } = await this.orders(context, point, kept);
+    const {
+      orders,
+      isOrdered,
+      kept: residual,
+      spectra,
+      isDirectorTilted,
+    } = await this.orders(context, point, kept);
     const { space, torus } = this.settings;
     const { axes, internal, combined } = setting.group;
     const dipolar = spectra.filter(({ action }) => action.family.rank === 1);
@@ -188,6 +199,8 @@ export class Surveyor {
       kept: residual,
       constraints: await this.#constraints(context, setting, kept),
       induced,
+      quadrupole: inducedQuadrupole(spectra),
+      isDirectorTilted,
       alignedRank: aligned?.action.family.rank,
       structureFactor,
     };
