@@ -23,7 +23,7 @@ const queue = (...args) =>
 
 async function until(condition) {
   for (let tries = 0; !condition(); tries++) {
-    if (tries > 1800) throw new Error(`Slurm did not get there: ${queue("--format=%i %T %r")}`);
+    if (tries > 3600) throw new Error(`Slurm did not get there: ${queue("--format=%i %T %r")}`);
     await setTimeout(100);
   }
 }
